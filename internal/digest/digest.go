@@ -1,0 +1,52 @@
+// Package digest identifies keys and contents by a 128-bit XXH3 hash.
+package digest
+
+import (
+	"encoding/hex"
+	"errors"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Sum is a hash. Its text form is 32 hexadecimal digits.
+type Sum [16]byte
+
+// Bytes hashes data.
+func Bytes(data []byte) Sum { return xxh3.Hash128(data).Bytes() }
+
+// Strings hashes a sequence of strings, keeping their boundaries apart.
+func Strings(parts ...string) Sum {
+	var buf [512]byte
+	joined := buf[:0]
+	for _, part := range parts {
+		joined = append(append(joined, part...), 0)
+	}
+	return Bytes(joined)
+}
+
+// IsZero reports whether s is the zero Sum, which stands for "none".
+func (s Sum) IsZero() bool { return s == Sum{} }
+
+func (s Sum) String() string { return hex.EncodeToString(s[:]) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (s Sum) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, s[:]), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Sum) UnmarshalText(text []byte) error {
+	if len(text) != hex.EncodedLen(len(s)) {
+		return errors.New("a hash must have 32 digits")
+	}
+	_, err := hex.Decode(s[:], text)
+	return err
+}
+
+// Set remembers strings by their hash, so that a million long keys stay small.
+type Set map[Sum]struct{}
+
+// Add adds key and reports whether it is new.
+func (s Set) Add(key string) bool {
+	before := len(s)
+	s[Strings(key)] = struct{}{}
+	return len(s) > before
+}

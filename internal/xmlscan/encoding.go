@@ -1,0 +1,84 @@
+package xmlscan
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Declaration starts the documents that this project writes afresh.
+const Declaration = `<?xml version="1.0" encoding="UTF-8"?>` + "\n"
+
+// headSize is enough of a document to hold its declaration.
+const headSize = 256
+
+// ToUTF8 returns data as UTF-8 with a declaration that agrees. A document that
+// is so already is returned as it is.
+func ToUTF8(data []byte) ([]byte, error) {
+	decoder, err := decoderFor(data)
+	if err != nil {
+		return nil, err
+	}
+	if decoder != nil {
+		if data, _, err = transform.Bytes(decoder, data); err != nil {
+			return nil, err
+		}
+	}
+	if name, at := declaredEncoding(data); name != "" && !strings.EqualFold(name, "UTF-8") {
+		data = slices.Concat(data[:at.From], []byte("UTF-8"), data[at.To:])
+	}
+	return data, nil
+}
+
+// UTF8Reader is ToUTF8 for a document that is scanned and not kept.
+func UTF8Reader(r io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReaderSize(r, headSize)
+	head, err := buffered.Peek(headSize)
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	decoder, err := decoderFor(head)
+	if decoder == nil {
+		return buffered, err
+	}
+	return transform.NewReader(buffered, decoder), nil
+}
+
+// decoderFor returns nil for a document that can be read as UTF-8.
+func decoderFor(head []byte) (transform.Transformer, error) {
+	if bytes.HasPrefix(head, []byte(bom)) {
+		return nil, nil
+	}
+	if bytes.HasPrefix(head, []byte("\xFF\xFE")) || bytes.HasPrefix(head, []byte("\xFE\xFF")) {
+		return unicode.BOMOverride(encoding.Nop.NewDecoder()), nil
+	}
+	name, _ := declaredEncoding(head)
+	// ASCII is part of UTF-8, and a declaration readable here is not in UTF-16.
+	if slices.Contains([]string{"", "utf-8", "ascii", "us-ascii", "utf-16"}, strings.ToLower(name)) {
+		return nil, nil
+	}
+	declared, err := htmlindex.Get(name)
+	if err != nil {
+		return nil, fmt.Errorf("the XML declares the unknown encoding %q", name)
+	}
+	return declared.NewDecoder(), nil
+}
+
+func declaredEncoding(data []byte) (name string, at Span) {
+	text := bytes.TrimPrefix(data, []byte(bom))
+	match := declaration.FindSubmatchIndex(text[:min(len(text), headSize)])
+	if match == nil || match[2] < 0 {
+		return "", Span{}
+	}
+	skipped := len(data) - len(text)
+	at = Span{skipped + match[2] + 1, skipped + match[3] - 1}
+	return string(data[at.From:at.To]), at
+}
