@@ -1,0 +1,42 @@
+package sample
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+func TestRecordSize(t *testing.T) {
+	for _, size := range []int{5_000, 55_000, 5_000_000} {
+		got := get(newTestThredds(ThreddsOptions{RecordSize: size}), bestWithParameters).Body.Len()
+		if got < size*9/10 || got > size*12/10 {
+			t.Errorf("RecordSize %d gave %d bytes", size, got)
+		}
+	}
+}
+
+func TestRecordsAreValid(t *testing.T) {
+	const schema = "../../../shared/schemas/schema.xsd"
+	if _, err := os.Stat(schema); err != nil {
+		t.Skip("the ISO schemas are not beside the checkout")
+	}
+	if _, err := exec.LookPath("xmllint"); err != nil {
+		t.Skip("xmllint is not installed")
+	}
+	records := map[string][]byte{
+		"tds4": get(newTestThredds(ThreddsOptions{Version: 4, RecordSize: 55_000}), bestWithParameters).Body.Bytes(),
+		"tds5": get(newTestThredds(ThreddsOptions{}), bestWithParameters).Body.Bytes(),
+	}
+	dir, args := t.TempDir(), []string{"--nonet", "--noout", "--schema", schema}
+	for name, record := range records {
+		path := filepath.Join(dir, name)
+		if err := os.WriteFile(path, record, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		args = append(args, path)
+	}
+	if out, err := exec.Command("xmllint", args...).CombinedOutput(); err != nil {
+		t.Errorf("xmllint: %v\n%s", err, out)
+	}
+}
