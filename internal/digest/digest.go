@@ -1,4 +1,4 @@
-// Package digest identifies keys and contents by a 128-bit XXH3 hash.
+// Package digest identifies keys and contents by the first 96 bits of XXH3-128.
 package digest
 
 import (
@@ -8,11 +8,14 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// Sum is a hash. Its text form is 32 hexadecimal digits.
-type Sum [16]byte
+// Sum is a hash. Its text form is 24 hexadecimal digits.
+type Sum [12]byte
 
 // Bytes hashes data.
-func Bytes(data []byte) Sum { return xxh3.Hash128(data).Bytes() }
+func Bytes(data []byte) Sum {
+	full := xxh3.Hash128(data).Bytes()
+	return Sum(full[:])
+}
 
 // Strings hashes a sequence of strings, keeping their boundaries apart.
 func Strings(parts ...string) Sum {
@@ -35,7 +38,7 @@ func (s Sum) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, s[:]),
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (s *Sum) UnmarshalText(text []byte) error {
 	if len(text) != hex.EncodedLen(len(s)) {
-		return errors.New("a hash must have 32 digits")
+		return errors.New("a hash must have 24 digits")
 	}
 	_, err := hex.Decode(s[:], text)
 	return err

@@ -1,0 +1,79 @@
+// Package collectors lists the ISO records that a server offers: THREDDS
+// catalogs, GeoNetwork, CSW, web accessible folders and plain lists of URLs.
+//
+// To list, range over [Collect]. To download, give a [Collector] to a
+// downloader.XmlDownloader.
+package collectors
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"github.com/harvest/harvest/internal/fetch"
+)
+
+// Collector lists the records of one source.
+type Collector interface {
+	// Describe checks the collector's settings and says what it harvests,
+	// without going online.
+	Describe() (Source, error)
+
+	// Collect yields each record once, as it is found. A branch that fails is
+	// yielded as an error and the listing goes on, so a listing is complete
+	// exactly when it ends without any error; a cancelled one ends with the
+	// context's. Leaving the loop early stops all work.
+	Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error]
+}
+
+// Source describes a collector to the session and the folder that serve it.
+type Source struct {
+	// Name identifies the source from run to run, whatever its filters. It
+	// holds no credentials.
+	Name string
+	// URLs are the start URLs. Credentials go to their origins only.
+	URLs []string
+	// Filter is any text that changes whenever the filters do. It tells a
+	// narrower harvest from records that were withdrawn.
+	Filter string
+	// Variant is any text that changes whenever the same record would arrive in
+	// another form, such as another schema.
+	Variant string
+	// MayBeEmpty is set when a date or search filter would explain finding nothing.
+	MayBeEmpty bool
+}
+
+// Collect lists the records of one source, in a session of its own.
+func Collect(ctx context.Context, collector Collector, network Network) iter.Seq2[Ref, error] {
+	return func(yield func(Ref, error) bool) {
+		session, err := new(Pool).Open(collector, network)
+		if err != nil {
+			yield(Ref{}, err)
+			return
+		}
+		defer session.Close()
+		collector.Collect(ctx, session)(yield)
+	}
+}
+
+// Error is a failure at one URL.
+type Error struct {
+	URL string
+	Err error
+}
+
+func (e *Error) Error() string { return e.URL + ": " + e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Status returns the HTTP status that the server answered with, or zero if
+// that was not the problem.
+func (e *Error) Status() int { return fetch.Status(e.Err) }
+
+// errorAt ties err to a URL, unless it has one.
+func errorAt(url string, err error) error {
+	if _, located := errors.AsType[*Error](err); located || err == nil {
+		return err
+	}
+	return &Error{URL: url, Err: err}
+}

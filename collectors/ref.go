@@ -1,0 +1,62 @@
+package collectors
+
+import (
+	"context"
+	"time"
+)
+
+// Ref is what a listing knows of one record.
+type Ref struct {
+	// URL returns the record's XML. It holds no credentials.
+	URL string `json:"url"`
+	// Key identifies the record from run to run, wherever it is listed. If it
+	// is empty, URL stands in.
+	Key string `json:"-"`
+	// FileName is the name the record gets unless a namer gives it another.
+	FileName string `json:"-"`
+
+	// ID is the THREDDS dataset ID or the catalog's identifier.
+	ID string `json:"id"`
+	// InternalID is GeoNetwork's numeric id.
+	InternalID string `json:"internal_id,omitempty"`
+	// Name is the dataset's name or title in the listing.
+	Name     string    `json:"name"`
+	Modified time.Time `json:"modified,omitzero"`
+	// Size is that of the data, not of the record, in bytes.
+	Size   int64    `json:"size,omitempty"`
+	Access []Access `json:"access,omitempty"`
+	// Columns are the other cells of a table's row, by lower-case heading.
+	Columns map[string]string `json:"columns,omitempty"`
+
+	// Version changes whenever the listing shows that the record may have. If
+	// it is empty, the listing cannot tell and the record is always fetched.
+	Version string `json:"-"`
+	// Group names the part of the source that listed the record, such as one
+	// catalog. A collector yields a group's records together.
+	Group string `json:"-"`
+
+	// Content is the record itself, if the listing carried it.
+	Content []byte `json:"-"`
+	// Loader, if set, fetches the record along with others that have the same Loader.
+	Loader Loader `json:"-"`
+}
+
+// Access is a way to reach a dataset's data.
+type Access struct {
+	// Service is the type as the catalog spells it, such as "OPENDAP" or "WMS".
+	Service string `json:"service"`
+	URL     string `json:"url"`
+}
+
+// Loader fetches many records in few requests. Its dynamic type must be
+// comparable, and Load must be safe for concurrent use.
+type Loader interface {
+	// Load returns one result for each ref, in order.
+	Load(ctx context.Context, refs []Ref) []Loaded
+}
+
+// Loaded is a record's bytes, or why there are none.
+type Loaded struct {
+	Content []byte
+	Err     error
+}

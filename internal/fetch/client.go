@@ -1,0 +1,223 @@
+// Package fetch is the project's one path to the network. Every request passes
+// its per-host limits, retries, size caps and rules for credentials and addresses.
+package fetch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/harvest/harvest/internal/version"
+)
+
+// The defaults of a Config.
+const (
+	DefaultWorkers   = 4
+	DefaultTimeout   = 2 * time.Minute
+	DefaultRetries   = 3
+	DefaultRetryWait = 500 * time.Millisecond
+	DefaultMaxSize   = 64 << 20
+)
+
+// MaxWorkers is the most requests that can be allowed in flight to one host.
+const MaxWorkers = 1024
+
+const maxRedirects = 10
+
+var userAgent = "harvest/" + version.String() + " (ISO 19115 metadata harvester; +https://" + version.Module + ")"
+
+// Config sets up a Client. Zero values mean the defaults.
+type Config struct {
+	// Starts are the URLs that the user gave. Their origins alone get
+	// credentials, and they decide whether private addresses may be reached.
+	Starts         []*url.URL
+	User, Password string
+	Header         http.Header
+
+	Workers      int
+	Rate         float64 // requests per second and host; zero is no cap
+	Timeout      time.Duration
+	Retries      int // negative: none
+	RetryWait    time.Duration
+	CACert       string // a PEM file
+	AllowPrivate bool
+
+	Hosts     *Hosts            // shared with other clients; nil: not shared
+	Transport http.RoundTripper // replaces the connections, and with them the address guard
+}
+
+// Client makes requests for one source or publishing target. It is safe for
+// concurrent use.
+type Client struct {
+	config    Config
+	transport http.RoundTripper
+	vault     *vault
+}
+
+// New returns a Client without going online. Call Close when done.
+func New(config Config) (*Client, error) {
+	if config.Workers < 0 || config.Workers > MaxWorkers {
+		return nil, fmt.Errorf("workers must be between 1 and %d", MaxWorkers)
+	}
+	if config.Rate < 0 || config.Timeout < 0 || config.RetryWait < 0 {
+		return nil, errors.New("rate, timeout and retry-wait cannot be negative")
+	}
+	config.Workers = cmp.Or(config.Workers, DefaultWorkers)
+	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
+	config.Retries = max(cmp.Or(config.Retries, DefaultRetries), 0)
+	config.RetryWait = cmp.Or(config.RetryWait, DefaultRetryWait)
+	config.Hosts = cmp.Or(config.Hosts, new(Hosts))
+
+	vault, err := newVault(config)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{config: config, transport: config.Transport, vault: vault}
+	if c.transport == nil {
+		if c.transport, err = newTransport(config, systemNetwork(config.Timeout)); err != nil {
+			return nil, err
+		}
+	}
+	for _, start := range config.Starts {
+		c.host(start) // so that the strictest limits hold from the first request
+	}
+	return c, nil
+}
+
+// Close closes the idle connections.
+func (c *Client) Close() {
+	if own, ok := c.transport.(*transport); ok {
+		own.CloseIdleConnections()
+	}
+}
+
+// Workers returns how many requests may be in flight to one host.
+func (c *Client) Workers() int { return c.config.Workers }
+
+func (c *Client) host(u *url.URL) *host {
+	return c.config.Hosts.get(u, c.config.Workers, c.config.Rate)
+}
+
+// Request describes what to ask for.
+type Request struct {
+	Method string // GET if empty
+	URL    string
+	Header http.Header
+	Body   []byte
+
+	MaxSize  int64  // of the reply after decompression; zero means DefaultMaxSize
+	SizeFlag string // the flag that raises MaxSize, for the refusal
+	Once     bool   // do not retry: the request is not safe to repeat, or is only a probe
+}
+
+// Do sends req, following redirects, and passes a reply with status 2xx or 304
+// to read. Any other status is a *StatusError.
+//
+// Do tries again after 429, 5xx, a timeout or a broken connection, and when
+// read returns an error matching io.ErrUnexpectedEOF; so read may be called more
+// than once. Errors give the cause and leave the URL to the caller.
+func (c *Client) Do(ctx context.Context, req Request, read func(*Response) error) error {
+	target, err := ParseURL(req.URL)
+	if err != nil {
+		return err
+	}
+	schedule := backoff.ExponentialBackOff{
+		InitialInterval: c.config.RetryWait, RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: time.Minute,
+	}
+	tries := 0
+	_, err = backoff.Retry(ctx, func() (struct{}, error) {
+		tries++
+		last := req.Once || tries > c.config.Retries || c.host(target).keepsFailing()
+		err := c.follow(ctx, req, target, last, read)
+		if err != nil && (last || !isTransient(err)) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(&schedule), backoff.WithMaxElapsedTime(0))
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return c.vault.scrub(err)
+}
+
+// Bytes is Do for a reply that is wanted whole and unchecked.
+func (c *Client) Bytes(ctx context.Context, req Request) (body []byte, err error) {
+	err = c.Do(ctx, req, func(resp *Response) error {
+		body, err = resp.Bytes()
+		return err
+	})
+	return body, err
+}
+
+// follow makes one try. A POST stays a POST, except after 303: servers that
+// move to https answer 301 and still expect the query.
+func (c *Client) follow(ctx context.Context, req Request, target *url.URL, last bool, read func(*Response) error) error {
+	for range maxRedirects + 1 {
+		err := c.exchange(ctx, req, target, last, read)
+		moved, ok := errors.AsType[*redirect](err)
+		if !ok {
+			return err
+		}
+		if target, err = Resolve(target, moved.location); err != nil {
+			return fmt.Errorf("redirected to where harvest does not go: %w", err)
+		}
+		if moved.status == http.StatusSeeOther {
+			req.Method, req.Body = http.MethodGet, nil
+		}
+	}
+	return fmt.Errorf("more than %d redirects", maxRedirects)
+}
+
+// exchange makes one request within its host's limits.
+func (c *Client) exchange(ctx context.Context, req Request, target *url.URL, last bool, read func(*Response) error) error {
+	host := c.host(target)
+	release, err := host.acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	started := time.Now()
+	err = c.roundTrip(ctx, req, target, release, read)
+	if ctx.Err() != nil {
+		return err
+	}
+	if witness := host.observe(target, started, err, last); witness != nil {
+		probe := c.roundTrip(ctx, Request{}, witness, func() {}, func(*Response) error { return nil })
+		if isHostFault(probe) {
+			host.giveUp(err)
+		}
+	}
+	return err
+}
+
+func (c *Client) roundTrip(ctx context.Context, req Request, target *url.URL, bodyRead func(), read func(*Response) error) error {
+	ctx, watch := newWatchdog(ctx, c.config.Timeout)
+	defer watch.stop()
+	wire, err := http.NewRequestWithContext(ctx, req.Method, target.String(), bytes.NewReader(req.Body))
+	if err != nil {
+		return err
+	}
+	wire.Header = http.Header{"User-Agent": {userAgent}, "Accept": {"application/xml, text/xml, */*;q=0.1"}, "Accept-Encoding": {"gzip"}}
+	maps.Copy(wire.Header, req.Header)
+	c.vault.sign(wire)
+
+	reply, err := c.transport.RoundTrip(wire)
+	if err != nil {
+		return connectionError(ctx, err)
+	}
+	defer reply.Body.Close()
+	c.vault.keepCookies(target, reply)
+	resp := newResponse(ctx, req, target, reply, watch, bodyRead)
+	if err := resp.statusError(); err != nil {
+		return err
+	}
+	return read(resp)
+}

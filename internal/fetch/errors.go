@@ -1,0 +1,125 @@
+package fetch
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/harvest/harvest/internal/reply"
+)
+
+// StatusError reports a reply whose status is no success.
+type StatusError struct {
+	Code int
+	Body []byte // its start
+
+	retryAfter time.Duration
+}
+
+func (e *StatusError) Error() string {
+	text := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.Code, http.StatusText(e.Code)))
+	if len(e.Body) > 0 {
+		text += ", with " + reply.Describe(e.Body)
+	}
+	switch e.Code {
+	case http.StatusUnauthorized:
+		text += "; check the user and password"
+	case http.StatusTooManyRequests:
+		text += "; try a lower --rate or fewer --workers"
+	}
+	return text
+}
+
+// Status returns the HTTP status that err reports, or zero.
+func Status(err error) int {
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		return status.Code
+	}
+	return 0
+}
+
+// Unreachable reports whether err means that no whole reply came, as opposed
+// to a reply that refuses.
+func Unreachable(err error) bool {
+	return is[*brokenError](err) || is[*timeoutError](err) || is[*deadError](err) || is[*setupError](err)
+}
+
+type redirect struct {
+	status   int
+	location string
+}
+
+func (r *redirect) Error() string { return fmt.Sprintf("HTTP %d", r.status) }
+
+type timeoutError struct{ after time.Duration }
+
+func (e *timeoutError) Error() string {
+	return fmt.Sprintf("timed out: the reply stalled for %v; raise --timeout if the server is only slow", e.after)
+}
+
+// brokenError is a connection that failed in a way that may pass.
+type brokenError struct{ cause error }
+
+func (e *brokenError) Error() string { return "the connection failed: " + e.cause.Error() }
+func (e *brokenError) Unwrap() error { return e.cause }
+
+// setupError is a connection that will fail the same way every time.
+type setupError struct{ error }
+
+func (e *setupError) Unwrap() error { return e.error }
+
+type deadError struct {
+	host  string
+	cause error
+}
+
+func (e *deadError) Error() string {
+	return fmt.Sprintf("not requested, as %s keeps failing (%v)", e.host, e.cause)
+}
+
+// connectionError sorts a transport's error, and strips the port numbers that
+// would make equal failures look different.
+func connectionError(ctx context.Context, err error) error {
+	if cause := context.Cause(ctx); cause != nil {
+		return cause
+	}
+	if is[*tls.CertificateVerificationError](err) {
+		return &setupError{fmt.Errorf("%w; if the server has its own CA, add that with --ca-cert", err)}
+	}
+	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
+		return &setupError{fmt.Errorf("there is no host %s; check the URL", dns.Name)}
+	}
+	if is[tls.RecordHeaderError](err) {
+		return &setupError{errors.New("the server does not speak TLS; try http:// instead of https://")}
+	}
+	if refused, ok := errors.AsType[*setupError](err); ok {
+		return refused
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		err = op.Err
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("the reply was cut off")
+	}
+	return &brokenError{err}
+}
+
+// isHostFault reports whether err may mean that the host is in trouble.
+func isHostFault(err error) bool {
+	code := Status(err)
+	return is[*brokenError](err) || is[*timeoutError](err) || code == http.StatusTooManyRequests ||
+		code == http.StatusRequestTimeout || code >= 500 && code != http.StatusNotImplemented
+}
+
+func isTransient(err error) bool { return isHostFault(err) || errors.Is(err, io.ErrUnexpectedEOF) }
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}

@@ -1,0 +1,174 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/harvest/harvest/internal/reply"
+)
+
+// Response is a reply being read. Reading it yields the decompressed body.
+type Response struct {
+	URL    *url.URL // after redirects
+	Status int
+	Header http.Header
+
+	wire     *wireReader
+	body     io.Reader // nil until a compressed body is first read
+	length   int64     // as announced, or -1
+	maxSize  int64
+	sizeFlag string
+	size     int64
+	ended    func() // frees the host's slot, so that checking a body does not hold it
+}
+
+func newResponse(ctx context.Context, req Request, target *url.URL, reply *http.Response, watch *watchdog, ended func()) *Response {
+	r := &Response{
+		URL: target, Status: reply.StatusCode, Header: reply.Header,
+		wire: &wireReader{ctx, reply.Body, watch}, length: reply.ContentLength,
+		maxSize: cmp.Or(req.MaxSize, DefaultMaxSize), sizeFlag: req.SizeFlag, ended: ended,
+	}
+	if !strings.HasSuffix(strings.ToLower(reply.Header.Get("Content-Encoding")), "gzip") {
+		r.body = r.wire
+	}
+	return r
+}
+
+func (r *Response) Read(p []byte) (int, error) {
+	if r.length > r.maxSize {
+		return 0, r.tooLarge()
+	}
+	if r.body == nil {
+		unzipped, err := gzip.NewReader(r.wire)
+		if err != nil {
+			return 0, decodingError(err)
+		}
+		// pycsw 2.6 announces the length before compression. The gzip trailer
+		// proves the body whole, so there is no need to wait for the rest.
+		unzipped.Multistream(r.length < 0)
+		r.body = unzipped
+	}
+	n, err := r.body.Read(p)
+	if r.size += int64(n); r.size > r.maxSize {
+		return 0, r.tooLarge()
+	}
+	if err == io.EOF && r.Status < http.StatusBadRequest {
+		r.ended()
+	}
+	return n, decodingError(err)
+}
+
+func decodingError(err error) error {
+	if errors.Is(err, gzip.ErrHeader) || errors.Is(err, gzip.ErrChecksum) {
+		return fmt.Errorf("the compressed reply is damaged: %w", err)
+	}
+	return err
+}
+
+// Bytes reads the whole body.
+func (r *Response) Bytes() ([]byte, error) {
+	if r.body != io.Reader(r.wire) || r.length <= 0 || r.length > r.maxSize {
+		return io.ReadAll(r)
+	}
+	body := make([]byte, r.length)
+	if _, err := io.ReadFull(r, body); err != nil {
+		return nil, err
+	}
+	r.ended()
+	return body, nil
+}
+
+// TooLargeError reports a reply past its size limit.
+type TooLargeError struct {
+	Limit int64
+	Flag  string
+}
+
+func (e *TooLargeError) Error() string {
+	text := "the reply is larger than the limit of " + humanize.IBytes(uint64(e.Limit))
+	if e.Flag != "" {
+		text += "; raise " + e.Flag + " if that is real"
+	}
+	return text
+}
+
+func (r *Response) tooLarge() error { return &TooLargeError{r.maxSize, r.sizeFlag} }
+
+func (r *Response) statusError() error {
+	if r.Status/100 == 2 || r.Status == http.StatusNotModified {
+		return nil
+	}
+	head, _ := io.ReadAll(io.LimitReader(r, reply.HeadSize)) // the status matters more than a body that breaks off
+	if location := r.Header.Get("Location"); r.Status/100 == 3 && location != "" {
+		return &redirect{r.Status, location}
+	}
+	return &StatusError{Code: r.Status, Body: head, retryAfter: parseRetryAfter(r.Header)}
+}
+
+func parseRetryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(seconds) * time.Second
+	}
+	at, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	if serverNow, err := http.ParseTime(header.Get("Date")); err == nil {
+		return at.Sub(serverNow)
+	}
+	return time.Until(at)
+}
+
+// wireReader reads a body off the connection, and tells the watchdog.
+type wireReader struct {
+	ctx   context.Context
+	body  io.Reader
+	watch *watchdog
+}
+
+func (w *wireReader) Read(p []byte) (int, error) {
+	n, err := w.body.Read(p)
+	if err != nil && err != io.EOF {
+		return n, connectionError(w.ctx, err)
+	}
+	w.watch.progress()
+	return n, err
+}
+
+// dripFactor times the timeout is as long as a reply may take in all, however
+// steadily it trickles.
+const dripFactor = 15
+
+// watchdog cancels a request that stalls.
+type watchdog struct {
+	timeout time.Duration
+	giveUp  time.Time
+	timer   *time.Timer
+	cancel  context.CancelCauseFunc
+}
+
+func newWatchdog(ctx context.Context, timeout time.Duration) (context.Context, *watchdog) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	w := &watchdog{timeout: timeout, giveUp: time.Now().Add(dripFactor * timeout), cancel: cancel}
+	w.timer = time.AfterFunc(timeout, func() { cancel(&timeoutError{timeout}) })
+	return ctx, w
+}
+
+func (w *watchdog) progress() { w.timer.Reset(min(w.timeout, time.Until(w.giveUp))) }
+
+func (w *watchdog) stop() {
+	w.timer.Stop()
+	w.cancel(nil)
+}

@@ -1,0 +1,110 @@
+package fetch
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// ParseURL reads an absolute http or https URL. Its errors never repeat a password.
+func ParseURL(text string) (*url.URL, error) {
+	u, err := url.Parse(Tidy(text))
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a URL; write characters such as / ? # in a password as %%2F %%3F %%23", Redact(text))
+	}
+	return u, requireWeb(u, text)
+}
+
+// Resolve reads a link that a server sent. Credentials and fragments in it are dropped.
+func Resolve(base *url.URL, link string) (*url.URL, error) {
+	u, err := base.Parse(Tidy(link))
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a URL", Redact(link))
+	}
+	return Bare(u), requireWeb(u, link)
+}
+
+func requireWeb(u *url.URL, text string) error {
+	switch {
+	case u.Scheme != "http" && u.Scheme != "https":
+		return fmt.Errorf("%q does not start with http:// or https://", Redact(text))
+	case u.Hostname() == "":
+		return fmt.Errorf("%q names no host", Redact(text))
+	}
+	return nil
+}
+
+// Bare returns u without credentials and fragment.
+func Bare(u *url.URL) *url.URL {
+	bare := *u
+	bare.User, bare.Fragment, bare.RawFragment = nil, "", ""
+	return &bare
+}
+
+var userInfo = regexp.MustCompile(`^(\s*(?:\w+:/*)?//|\s*)[^/?#@]*:.*@|^(\s*\w+://)[^/?#]*@`)
+
+// Redact removes credentials from text that may not parse as a URL.
+func Redact(text string) string { return userInfo.ReplaceAllString(text, "$1$2") }
+
+// Tidy escapes what servers and people leave raw in a URL (spaces, non-ASCII
+// letters, a stray %), and never escapes twice.
+func Tidy(text string) string {
+	text = strings.TrimSpace(text)
+	rest := text
+	if _, afterScheme, ok := strings.Cut(text, "://"); ok && !strings.ContainsAny(text[:len(text)-len(afterScheme)-3], "/?#") {
+		rest = afterScheme[strings.IndexAny(afterScheme+"/", "/?#"):]
+	}
+	return text[:len(text)-len(rest)] + Escape(rest, "")
+}
+
+// Escape percent-encodes the bytes that cannot stand raw in a URL, and those in
+// also. A % that already starts an escape is kept unless also has it.
+func Escape(text, also string) string {
+	var out []byte
+	for i := range len(text) {
+		c := text[i]
+		raw := 'a' <= c && c <= 'z' || '/' <= c && c <= '9' ||
+			' ' < c && c < 0x7F && strings.IndexByte("\"<>\\^`{|}", c) < 0 && strings.IndexByte(also, c) < 0 &&
+				(c != '%' || i+2 < len(text) && isHex(text[i+1]) && isHex(text[i+2]))
+		switch {
+		case !raw && out == nil:
+			out = fmt.Appendf([]byte(text[:i]), "%%%02X", c)
+		case !raw:
+			out = fmt.Appendf(out, "%%%02X", c)
+		case out != nil:
+			out = append(out, c)
+		}
+	}
+	if out == nil {
+		return text
+	}
+	return string(out)
+}
+
+func isHex(c byte) bool { return strings.IndexByte("0123456789abcdefABCDEF", c) >= 0 }
+
+// HostName names the server behind u. The standard ports of http and https
+// count as one server, so that a move to https changes nothing.
+func HostName(u *url.URL) string {
+	if port := u.Port(); port == "80" || port == "443" {
+		return strings.ToLower(strings.TrimSuffix(u.Host, ":"+port))
+	}
+	return strings.ToLower(u.Host)
+}
+
+// address returns the host and port that u is dialled at.
+func address(u *url.URL) string {
+	port := u.Port()
+	if port == "" {
+		port = map[string]string{"http": "80", "https": "443"}[u.Scheme]
+	}
+	return net.JoinHostPort(strings.ToLower(u.Hostname()), port)
+}
+
+func origin(u *url.URL) string { return u.Scheme + "://" + address(u) }
+
+var errManyOrigins = errors.New("a user or header is given, but the URLs are on several servers and would all get it; " +
+	"give each server a source of its own, or put the credentials in its URLs")
