@@ -8,21 +8,19 @@ import (
 	"github.com/harvest/harvest/internal/iso"
 )
 
-const correctBox = "Correct it at the source (the geospatial_* attributes in netCDF), or harvest with --modifier set."
-
 var (
 	boxMissing = define("box-missing", Warning, "no bounding box",
 		"A search by area will not find the record. Add a box at the source, unless the data has no place.")
 	boxUnreadable = define("box-unreadable", Error, "unreadable bounding box",
-		"Each of the four sides needs a number with a decimal point, not a comma. "+correctBox)
+		"Each of the four sides needs a number with a decimal point, not a comma. "+correctValue)
 	box0To360 = define("box-0-360", Error, "longitudes run from 0 to 360",
-		"Subtract 360 from those over 180; west may then exceed east. "+correctBox)
+		"Subtract 360 from those over 180; west may then exceed east. "+correctValue)
 	boxOutOfRange = define("box-out-of-range", Error, "bounding box off the globe",
-		"Look for swapped axes, projected coordinates or a fill value. "+correctBox)
+		"Look for swapped axes, projected coordinates or a fill value. "+correctValue)
 	boxUpsideDown = define("box-upside-down", Error, "south lies above north",
-		"Swap the two latitudes. "+correctBox)
+		"Swap the two latitudes. "+correctValue)
 	boxAtOrigin = define("box-at-origin", Warning, "bounding box is the point 0, 0",
-		"This is usually a placeholder, and puts the record in the Gulf of Guinea. "+correctBox)
+		"This is usually a placeholder, and puts the record in the Gulf of Guinea. "+correctValue)
 )
 
 // Box is a bounding box in degrees, as the record gives it. West exceeds East

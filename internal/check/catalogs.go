@@ -165,7 +165,7 @@ var (
 	geoNetworkGMI = define("geonetwork-gmi", Error, "GeoNetwork refuses a gmi root",
 		"Harvest with --modifier iso19139, or send the folder with harvest publish geonetwork, which converts on the way.")
 	geoNetworkPlugin = define("geonetwork-plugin", Warning, "GeoNetwork needs a schema plugin for the root",
-		"Make sure that the server has one. Otherwise: "+convertRoot)
+		"Install one on the server, or harvest from GeoNetwork without --native.")
 )
 
 func (f *File) checkForGeoNetwork(record *iso.Fields, _ bool) {

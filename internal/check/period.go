@@ -10,13 +10,11 @@ import (
 	"github.com/harvest/harvest/internal/iso"
 )
 
-const correctPeriod = "Correct it at the source (the time_coverage_* attributes in netCDF), or harvest with --modifier set."
-
 var (
 	periodBackwards = define("period-backwards", Error, "time range runs backwards",
-		"Swap its begin and end. "+correctPeriod)
+		"Swap its begin and end. "+correctValue)
 	periodUnreadable = define("period-unreadable", Warning, "unreadable time range",
-		`Use ISO 8601 dates, and for an open end an empty element with indeterminatePosition="now". `+correctPeriod)
+		`Use ISO 8601 dates, and for an open end an empty element with indeterminatePosition="now". `+correctValue)
 )
 
 // beyondCalendar matches the years before 1 and after 9999 that XML Schema

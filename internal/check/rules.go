@@ -36,6 +36,8 @@ func define(name string, severity Severity, summary, remedy string) *Rule {
 	return rules[name]
 }
 
+const correctValue = "Correct it at the source, or harvest with --modifier set."
+
 // Rules about files.
 var (
 	unreadable = define("unreadable", Error, "cannot be read",
@@ -62,8 +64,7 @@ var (
 	titleMissing = define("title-missing", Error, "no title",
 		"Harvest with --modifier fill, which takes the title from the listing.")
 	abstractMissing = define("abstract-missing", Warning, "no abstract",
-		"data.gov refuses such a record. Add one at the source (the summary attribute in netCDF), "+
-			"or harvest with --modifier set.")
+		"data.gov refuses such a record. Add one at the source, or harvest with --modifier set.")
 	dateStampUnreadable = define("datestamp-unreadable", Error, "no readable dateStamp",
 		"Harvest with --modifier stamp.")
 )

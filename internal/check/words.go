@@ -34,7 +34,7 @@ func clip(text string, limit int) string {
 }
 
 // printable escapes what a terminal would act on instead of showing: control
-// characters, marks that reorder text, and bytes that are not UTF-8.
+// characters and marks that reorder text. Bytes that are not UTF-8 are replaced.
 func printable(text string) string {
 	var safe strings.Builder
 	for _, r := range text {

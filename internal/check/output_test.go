@@ -1,0 +1,124 @@
+package check
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+func text(t *testing.T, r *Report) string {
+	t.Helper()
+	var out strings.Builder
+	must(t, r.WriteText(&out))
+	return out.String()
+}
+
+func TestText(t *testing.T) {
+	got := text(t, checked(t, contents{
+		"a.xml": record(),
+		"b.xml": record("buoy-1", "", "Hourly readings.", ""),
+	}.write(t), Options{}))
+	const want = `b.xml
+  error    no identifier
+  warning  no abstract
+
+error in 1 file: no identifier [identifier-missing]
+  Harvest with --modifier fill, or --modifier identifier=TEMPLATE.
+
+warning in 1 file: no abstract [abstract-missing]
+  data.gov refuses such a record. Add one at the source, or harvest with
+  --modifier set.
+
+Checked 2 records: 1 error, 1 warning.
+`
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if got := text(t, checked(t, contents{"a.xml": record()}.write(t), Options{})); got != "Checked 1 record: no problems.\n" {
+		t.Errorf("a sound folder gave %q", got)
+	}
+}
+
+func TestCommonProblemDoesNotBuryARareOne(t *testing.T) {
+	files := make([]File, 10_000)
+	for i := range files {
+		files[i] = File{Path: fmt.Sprintf("%05d.xml", i), Identifier: "same"}
+	}
+	markSharedIdentifiers(files)
+	files[9_000].add(titleMissing, "")
+	got := text(t, newReport("iso", files, Options{}))
+	for _, want := range []string{"09000.xml\n", "error in 10,000 files: shared identifier", "and 9,998 other files", "--json"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("the text lacks %q", want)
+		}
+	}
+	if lines := strings.Count(got, "\n"); lines > 3*maxListed {
+		t.Errorf("the text has %d lines", lines)
+	}
+}
+
+func TestTextEscapesControlCharacters(t *testing.T) {
+	f := File{Path: "é\x1b[2J\n\x9b.xml"}
+	f.add(illFormed, "\u009b\u202e\a")
+	got := text(t, newReport("iso", []File{f}, Options{}))
+	if want := `é\x1b[2J\n` + "\ufffd.xml\n" + `  error    not well-formed XML: \u009b\u202e\a`; !strings.HasPrefix(got, want) {
+		t.Errorf("got %q, want it to start with %q", got, want)
+	}
+}
+
+func TestJSON(t *testing.T) {
+	dir := contents{"iso/a.xml": recordWith(box("200", "10", "210", "20"), "")}.write(t)
+	got, err := json.Marshal(checked(t, dir+"/iso", Options{For: []Catalog{Pycsw, CKAN, Pycsw}}))
+	must(t, err)
+	want := `{"folder":"iso","for":["ckan","pycsw"],"records":1,"errors":1,"warnings":0,` +
+		`"kinds":[{"rule":"box-0-360","severity":"error","summary":"longitudes run from 0 to 360","remedy":"` + box0To360.Remedy + `","files":1}],` +
+		`"files":[{"path":"a.xml","identifier":"buoy-1","title":"Wave heights","date_stamp":"2024-03-04",` +
+		`"boxes":[{"west":200,"south":10,"east":210,"north":20,"severity":"error"}],` +
+		`"problems":[{"rule":"box-0-360","severity":"error",` +
+		`"message":"longitudes run from 0 to 360: west 200, east 210 should be -160, -150"}]}]}`
+	if diff := cmp.Diff(want, string(got)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestHTML(t *testing.T) {
+	const markup = `</script><!--<img src=x>`
+	report := checked(t, contents{"a.xml": record("Wave heights", html.EscapeString(markup), "buoy-1", "")}.write(t), Options{})
+	report.Folder = markup
+	var out strings.Builder
+	must(t, report.WriteHTML(&out))
+	find := func(pattern string) string {
+		match := regexp.MustCompile("(?s)" + pattern).FindStringSubmatch(out.String())
+		if match == nil {
+			t.Fatalf("the page lacks %s", pattern)
+		}
+		return match[1]
+	}
+
+	if strings.Contains(out.String(), "<img") {
+		t.Error("text became markup")
+	}
+	if remedy := find(`class="remedy">(.*?)<`); remedy != identifierMissing.Remedy {
+		t.Errorf("the remedy is %q", remedy)
+	}
+	var files []File
+	must(t, json.Unmarshal([]byte(find(`id="files">(.*?)</script>`)), &files))
+	if diff := cmp.Diff(report.Files, files, cmpopts.IgnoreUnexported(File{})); diff != "" {
+		t.Error(diff)
+	}
+	policy := html.UnescapeString(find(`Content-Security-Policy" content="(default-src &#39;none&#39;;.*?)"`))
+	for directive, pattern := range map[string]string{"style-src": `<style>(.*?)</style>`, "script-src": `"module">(.*?)</script>`} {
+		sum := sha256.Sum256([]byte(find(pattern)))
+		if want := directive + " 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"; !strings.Contains(policy, want) {
+			t.Errorf("the policy %q lacks %q", policy, want)
+		}
+	}
+}
