@@ -1,0 +1,197 @@
+package sample
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/beevik/etree"
+)
+
+// PycswOptions configures a [Pycsw].
+type PycswOptions struct {
+	PageCap    int  // cuts maxRecords in silence; the default is 10
+	RecordSize int  // grows each ISO record to about this many bytes
+	RefuseSort bool // any sortBy is an ExceptionReport
+
+	// BrokenGzip compresses replies for clients that accept it and keeps the
+	// uncompressed Content-Length, as pycsw 2.6.2 does.
+	BrokenGzip bool
+
+	// RedirectPOST answers a POST with a 301 to the same path plus a slash.
+	RedirectPOST bool
+
+	// Transactions turns CSW-T on. Refuse, if set, sees each record to be inserted
+	// or updated; an error refuses it with the error's text.
+	Transactions bool
+	Refuse       func(Entry) error
+}
+
+// Pycsw is a pycsw server. It answers on any path.
+type Pycsw struct {
+	*store
+	options     PycswOptions
+	csw         csw
+	transaction sync.Mutex
+}
+
+// NewPycsw returns an empty server.
+func NewPycsw(options PycswOptions) *Pycsw {
+	p := &Pycsw{store: newStore(), options: options}
+	p.csw = csw{
+		store:        p.store,
+		recordSize:   options.RecordSize,
+		pycsw:        true,
+		transactions: options.Transactions,
+		refuseSort:   options.RefuseSort,
+		pageCap:      cmp.Or(options.PageCap, 10),
+		nextRecord:   onePastEnd,
+		modified:     (*Entry).stamp,
+		hoisted:      []string{xmlnsXSI, xmlnsGMD, xmlnsGCO, xmlnsGML, xmlnsXLink, xmlnsDC, xmlnsDCT},
+	}
+	return p
+}
+
+func (p *Pycsw) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodPost && p.options.RedirectPOST && !strings.HasSuffix(r.URL.Path, "/") {
+		http.Redirect(w, r, r.URL.Path+"/", http.StatusMovedPermanently)
+		return
+	}
+	if r.Method == http.MethodPost && r.ContentLength <= 0 { // WSGI reads a chunked body as empty
+		sendXML(w, http.StatusBadRequest, failure("service", "Exception: document not well-formed. Error: Document is empty").report())
+		return
+	}
+	if p.options.BrokenGzip && acceptsGzip(r) {
+		w.Header().Set("Content-Encoding", "gzip")
+		compressor := gzip.NewWriter(w)
+		defer compressor.Close()
+		w = compressedReply{w, compressor}
+	}
+	var transact cswOperation
+	if p.options.Transactions {
+		transact = p.transact
+	}
+	p.csw.serve(w, r, audience{signedIn: true}, transact)
+}
+
+type compressedReply struct {
+	http.ResponseWriter
+	compressor *gzip.Writer
+}
+
+func (r compressedReply) Write(p []byte) (int, error) { return r.compressor.Write(p) }
+
+// transact runs inserts, then updates, then deletes, whatever their order in the
+// request. It stops at the first refusal and undoes nothing.
+func (p *Pycsw) transact(buf *bytes.Buffer, request *cswRequest) *exception {
+	p.transaction.Lock()
+	defer p.transaction.Unlock()
+
+	actions := []struct {
+		path, total string
+		apply       func(*etree.Element) (int, *exception)
+	}{
+		{"Insert/*", "csw:totalInserted", p.insert},
+		{"Update/*", "csw:totalUpdated", p.update},
+		{"Delete", "csw:totalDeleted", p.deleteMatching},
+	}
+	var totals []string
+	for _, action := range actions {
+		total := 0
+		for _, element := range request.root.FindElements(action.path) {
+			n, x := action.apply(element)
+			if x != nil {
+				return x
+			}
+			total += n
+		}
+		totals = append(totals, leaf(action.total, fmt.Sprint(total)))
+	}
+	buf.WriteString(nest("csw:TransactionResponse"+xmlnsCSW+` version="2.0.2" > csw:TransactionSummary`, totals...))
+	return nil
+}
+
+func (p *Pycsw) insert(record *etree.Element) (int, *exception) {
+	e, x := p.accept(record)
+	switch {
+	case x != nil:
+		return 0, x
+	case e.UUID == "":
+		return 0, refusal("NOT NULL constraint failed: records.identifier")
+	case p.lookup(e.UUID) != nil:
+		return 0, refusal("UNIQUE constraint failed: records.identifier")
+	}
+	p.Put(e)
+	return 1, nil
+}
+
+func (p *Pycsw) update(record *etree.Element) (int, *exception) {
+	e, x := p.accept(record)
+	if x != nil || p.lookup(e.UUID) == nil {
+		return 0, x
+	}
+	p.Put(e)
+	return 1, nil
+}
+
+// deleteMatching also deletes the children of what it matches.
+func (p *Pycsw) deleteMatching(action *etree.Element) (int, *exception) {
+	filter, x := filterOf(action.SelectElement("Constraint"))
+	if x != nil {
+		return 0, x
+	}
+	matches, err := p.csw.compileFilter(filter)
+	if err != nil {
+		return 0, failure("service", err.Error())
+	}
+	parents := p.search(sorting{}, matches)
+	isChild := func(e *Entry) bool {
+		return slices.ContainsFunc(parents, func(parent *Entry) bool { return parent.UUID == e.Parent })
+	}
+	doomed := p.search(sorting{}, anyOf(matches, isChild))
+	for _, e := range doomed {
+		p.Delete(e.UUID)
+	}
+	return len(doomed), nil
+}
+
+func refusal(reason string) *exception {
+	return failure("insert", "Transaction (insert) failed: "+reason)
+}
+
+func (p *Pycsw) accept(record *etree.Element) (Entry, *exception) {
+	xml, err := standalone(record)
+	if err != nil {
+		return Entry{}, refusal(err.Error())
+	}
+	e := publishedEntry(record, xml)
+	switch {
+	case e.Schema != ISO19139 && e.Schema != ISO19115_2:
+		return e, refusal("record parsing failed: Unsupported metadata format")
+	case record.SelectElement("identificationInfo") == nil:
+		return e, refusal("record parsing failed: no identificationInfo")
+	case p.options.Refuse != nil:
+		if err := p.options.Refuse(e); err != nil {
+			return e, refusal(err.Error())
+		}
+	}
+	return e, nil
+}
+
+// standalone serialises an element with the namespaces that it inherits.
+func standalone(element *etree.Element) ([]byte, error) {
+	root := element.Copy()
+	for ancestor := element.Parent(); ancestor != nil; ancestor = ancestor.Parent() {
+		for _, attr := range ancestor.Attr {
+			if attr.Space == "xmlns" && root.SelectAttr(attr.FullKey()) == nil {
+				root.CreateAttr(attr.FullKey(), attr.Value)
+			}
+		}
+	}
+	return etree.NewDocumentWithRoot(root).WriteToBytes()
+}
