@@ -1,35 +1,95 @@
 package collectors
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"iter"
+	"net/url"
+	"strings"
 	"time"
 
+	"github.com/harvest/harvest/internal/csw"
 	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/iso"
 )
 
-// CSW lists the records of a CSW 2.0.2 service.
+const (
+	cswDefaultPageSize = 100
+	cswMaxPageSize     = 5000
+)
+
+// CSW lists the records of a CSW 2.0.2 service, such as pycsw, deegree or
+// GeoNetwork's. Each [Ref] carries its record.
 type CSW struct {
-	URL           string
-	Query         string
-	BBox          *BBox
+	// URL is the service's, or that of any request to it. A GetRecordById
+	// request lists just that record.
+	URL string
+	// Query, if set, keeps the records whose text has all of its words.
+	Query string
+	// BBox, if set, keeps the records whose extent touches it.
+	BBox *BBox
+	// After and Before, if set, keep the records that the server says were
+	// modified from After on, and before Before.
 	After, Before time.Time
-	Selects       []string
-	OutputSchema  string
-	PageSize      int
+	// Selects, if set, keeps the records whose identifier starts with a match
+	// of one of these regular expressions.
+	Selects []string
+	// OutputSchema is the namespace to ask for records in. The default is
+	// ISO 19139's.
+	OutputSchema string
+	// PageSize is how many records to ask for at a time. The default is 100.
+	PageSize int
 }
 
 // Describe implements [Collector].
 func (c CSW) Describe() (Source, error) {
-	u, err := fetch.ParseURL(c.URL)
+	endpoint, id, criteria, err := c.check()
 	if err != nil {
 		return Source{}, err
 	}
-	return Source{Name: "csw " + fetch.HostName(u) + u.Path, URLs: []string{c.URL}}, nil
+	name := "csw " + fetch.HostName(endpoint) + strings.TrimRight(endpoint.Path, "/")
+	if endpoint.RawQuery != "" {
+		name += "?" + endpoint.RawQuery
+	}
+	if id != "" {
+		name += "#" + id
+	}
+	return criteria.source(name, c.URL, c.schema()), nil
 }
 
 // Collect implements [Collector].
-func (c CSW) Collect(context.Context, *Session) iter.Seq2[Ref, error] {
-	return func(yield func(Ref, error) bool) { yield(Ref{}, errors.ErrUnsupported) }
+func (c CSW) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error] {
+	return cswCollect(ctx, session, func(out *cswOutlet) error {
+		out.url = fetch.Redact(c.URL)
+		endpoint, id, criteria, err := c.check()
+		if err != nil {
+			return err
+		}
+		out.url, out.wantsOne = endpoint.String(), id != ""
+		listing := cswListing{
+			client: session.cswClient(out.url, c.schema()), criteria: criteria, id: id,
+			pageSize: cmp.Or(c.PageSize, cswDefaultPageSize),
+		}
+		return listing.run(ctx, out)
+	})
+}
+
+func (c CSW) check() (endpoint *url.URL, id string, criteria cswCriteria, err error) {
+	if c.PageSize < 0 || c.PageSize > cswMaxPageSize {
+		return nil, "", criteria, fmt.Errorf("the page size must be between 1 and %d", cswMaxPageSize)
+	}
+	if endpoint, id, err = csw.ParseEndpoint(c.URL); err == nil {
+		criteria, err = newCSWCriteria(c.Query, c.BBox, c.Selects, c.After, c.Before)
+	}
+	return endpoint, id, criteria, err
+}
+
+func (c CSW) schema() string { return cmp.Or(c.OutputSchema, iso.GMD) }
+
+func (s *Session) cswClient(endpoint, schema string) *csw.Client {
+	return &csw.Client{
+		HTTP: s.client, Endpoint: s.listingRequest(endpoint), Schema: schema,
+		MaxRecordSize: s.network.MaxRecordSize, MaxDepth: s.network.MaxXMLDepth,
+	}
 }

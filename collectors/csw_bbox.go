@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/harvest/harvest/internal/csw"
 )
 
 // BBox is an area in degrees of longitude and latitude. If West is greater
@@ -45,4 +47,18 @@ func (b BBox) check() error {
 		return errors.New("a box's south must not be above its north; the order is west,south,east,north")
 	}
 	return nil
+}
+
+// parts returns the box in pieces that do not cross the antimeridian, which few
+// servers understand. A nil box has none.
+func (b *BBox) parts() []csw.Box {
+	switch {
+	case b == nil:
+		return nil
+	case b.West <= b.East:
+		return []csw.Box{csw.Box(*b)}
+	}
+	west, east := csw.Box(*b), csw.Box(*b)
+	west.East, east.West = 180, -180
+	return []csw.Box{west, east}
 }

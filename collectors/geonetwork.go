@@ -3,32 +3,144 @@ package collectors
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"time"
 
+	"github.com/harvest/harvest/internal/csw"
+	"github.com/harvest/harvest/internal/dates"
+	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/geonetwork"
+	"github.com/harvest/harvest/internal/iso"
 )
 
-// GeoNetwork lists the records of a GeoNetwork catalog.
+const gnFilePrefix = "GeoNetwork-"
+
+// GeoNetwork lists the ISO records of a GeoNetwork catalog, version 2.6 or
+// later, without templates and drafts. If the catalog's own search is blocked,
+// it uses the CSW and gives a [Notice].
 type GeoNetwork struct {
-	URL           string
-	Query         string
-	BBox          *BBox
+	// URL is any page or service of the catalog or of one of its portals. A
+	// record's URL lists just that record.
+	URL string
+	// Query, if set, keeps the records whose text has all of its words.
+	Query string
+	// BBox, if set, keeps the records whose extent touches it.
+	BBox *BBox
+	// After and Before, if set, keep the records that were last changed from
+	// After on, and before Before.
 	After, Before time.Time
-	Selects       []string
-	Native        bool
+	// Selects, if set, keeps the records whose uuid starts with a match of one
+	// of these regular expressions.
+	Selects []string
+	// Native keeps ISO 19115-3 and national profiles in their own schema. By
+	// default the catalog converts them to ISO 19139.
+	Native bool
 }
 
 // Describe implements [Collector].
 func (g GeoNetwork) Describe() (Source, error) {
-	at, err := geonetwork.ParseLocation(g.URL)
+	at, criteria, err := g.check()
 	if err != nil {
 		return Source{}, err
 	}
-	return Source{Name: "geonetwork " + at.Name(), URLs: []string{g.URL}}, nil
+	return criteria.source("geonetwork "+at.Name(), g.URL, g.schema()), nil
 }
 
 // Collect implements [Collector].
-func (g GeoNetwork) Collect(context.Context, *Session) iter.Seq2[Ref, error] {
-	return func(yield func(Ref, error) bool) { yield(Ref{}, errors.ErrUnsupported) }
+func (g GeoNetwork) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error] {
+	return cswCollect(ctx, session, func(out *cswOutlet) error {
+		out.url = fetch.Redact(g.URL)
+		at, criteria, err := g.check()
+		if err != nil {
+			return err
+		}
+		out.url, out.wantsOne = at.Base.String(), at.IsRecord()
+		site, err := geonetwork.Connect(ctx, session.client, at, session.listingRequest(""))
+		if err != nil {
+			return err
+		}
+		loader := &gnLoader{session: session, site: site, csw: session.cswClient(site.CSW(), g.schema()), native: g.Native}
+		return gnListing{loader, criteria, out}.run(ctx)
+	})
+}
+
+func (g GeoNetwork) check() (at geonetwork.Location, criteria cswCriteria, err error) {
+	if at, err = geonetwork.ParseLocation(g.URL); err == nil {
+		criteria, err = newCSWCriteria(g.Query, g.BBox, g.Selects, g.After, g.Before)
+	}
+	return at, criteria, err
+}
+
+// schema is the output schema to ask the catalog's CSW for.
+func (g GeoNetwork) schema() string {
+	if g.Native {
+		return "own"
+	}
+	return iso.GMD
+}
+
+// gnListing turns the entries of a catalog's search into refs.
+type gnListing struct {
+	*gnLoader
+	criteria cswCriteria
+	out      *cswOutlet
+}
+
+func (l gnListing) run(ctx context.Context) error {
+	if l.site.VirtualCSW != "" { // only that endpoint knows its filter
+		return l.cswListing().run(ctx, l.out)
+	}
+	entries, err := l.site.Search(ctx, geonetwork.Query{Text: l.criteria.text, Boxes: l.criteria.box.parts()})
+	if errors.Is(err, geonetwork.ErrBlocked) && l.site.ID == "" { // CSW knows no numeric ids
+		return l.fallBack(ctx, err)
+	} else if err != nil {
+		return fmt.Errorf("searching the catalog: %w", err)
+	}
+	l.out.searched(l.criteria.search())
+	for entry, err := range entries {
+		more := true
+		switch {
+		case err != nil:
+			more = l.out.fail(err)
+		case !csw.IsISOSchema(entry.Schema):
+			l.out.decide(Decision{Verdict: NotISO, Reason: entry.Schema, Subject: entry.UUID, Key: entry.UUID})
+		default:
+			more = l.out.offer(l.ref(entry), l.criteria.filter)
+		}
+		if !more {
+			break
+		}
+	}
+	return nil
+}
+
+func (l gnListing) ref(entry geonetwork.Entry) Ref {
+	ref := Ref{
+		Key: entry.UUID, ID: entry.UUID, InternalID: entry.ID, Name: entry.Title,
+		FileName: gnFilePrefix + entry.UUID + ".xml", Version: entry.ChangeDate, Loader: l.gnLoader,
+	}
+	ref.Modified, _ = dates.Parse(entry.ChangeDate) // zero if there is none
+	if l.native || entry.Schema == "iso19139" {
+		ref.URL = l.site.RecordURL(entry.UUID, entry.ID)
+	} else {
+		ref.URL = l.csw.RecordURL(entry.UUID)
+	}
+	return ref
+}
+
+func (l gnListing) fallBack(ctx context.Context, blocked error) error {
+	listing := l.cswListing()
+	if err := listing.open(ctx); err != nil {
+		if l.site.Version == (geonetwork.Version{}) {
+			return fmt.Errorf("found no GeoNetwork here; give the URL of its search page, such as .../geonetwork/srv/eng/catalog.search: %w", err)
+		}
+		return fmt.Errorf("%w; %w", blocked, err)
+	}
+	l.out.notice(fmt.Sprintf("%v, so its CSW is used", blocked))
+	return listing.deliver(ctx, l.out)
+}
+
+func (l gnListing) cswListing() *cswListing {
+	return &cswListing{client: l.csw, criteria: l.criteria, id: l.site.UUID, pageSize: cswDefaultPageSize, filePrefix: gnFilePrefix}
 }

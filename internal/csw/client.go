@@ -1,0 +1,94 @@
+// Package csw reads records from a Catalogue Service for the Web, version 2.0.2.
+package csw
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/harvest/harvest/internal/fetch"
+)
+
+// protocolParameters belong to a request, not to the address of a service.
+var protocolParameters = strings.Fields(`service version acceptversions acceptformats sections request id namespace
+	outputschema outputformat elementsetname elementname typenames resulttype startposition maxrecords sortby
+	constraint constraintlanguage constraint_language_version`)
+
+// ParseEndpoint reduces any pasted request to the URL of its service, without
+// credentials. id is set if the request was for a record.
+func ParseEndpoint(text string) (endpoint *url.URL, id string, err error) {
+	u, err := fetch.ParseURL(text)
+	if err != nil {
+		return nil, "", err
+	}
+	var own []string
+	for pair := range strings.SplitSeq(u.RawQuery, "&") {
+		name, value, _ := strings.Cut(pair, "=")
+		if name = strings.ToLower(name); name == "id" {
+			id, _ = url.QueryUnescape(value) // ParseURL has escaped any stray %
+		} else if pair != "" && !slices.Contains(protocolParameters, name) {
+			own = append(own, pair)
+		}
+	}
+	slices.Sort(own)
+	endpoint = fetch.Bare(u)
+	endpoint.RawQuery, endpoint.ForceQuery = strings.Join(own, "&"), false
+	return endpoint, id, nil
+}
+
+// Client asks one service for records in one schema. It is safe for concurrent use.
+type Client struct {
+	HTTP *fetch.Client
+	// Endpoint has the service's URL and the size limit of a reply.
+	Endpoint fetch.Request
+	// Schema is the output schema.
+	Schema string
+	// MaxRecordSize and MaxDepth limit each record of a reply.
+	MaxRecordSize int64
+	MaxDepth      int
+}
+
+// RecordURL returns a URL whose reply holds just the record with that identifier.
+func (c *Client) RecordURL(id string) string {
+	if strings.Contains(id, ",") { // GetRecordById would take it for a list
+		return c.url(getRecords{filter: Filter{ID: id}, schema: c.Schema, resultType: "results", start: 1, count: 1}.parameters())
+	}
+	query := parameters("GetRecordById", c.Schema)
+	query.Set("id", id)
+	return c.url(query)
+}
+
+// ByID returns the records that the server has of those asked for, in any order.
+func (c *Client) ByID(ctx context.Context, ids ...string) ([]Result, error) {
+	page, err := c.exchange(ctx, c.post(getRecordByID(c.Schema, ids)), byIDResponse)
+	return page.Items, err
+}
+
+func (c *Client) url(query url.Values) string {
+	separator := "?"
+	if strings.Contains(c.Endpoint.URL, "?") {
+		separator = "&"
+	}
+	// Not every server reads a plus as a space.
+	return c.Endpoint.URL + separator + strings.ReplaceAll(query.Encode(), "+", "%20")
+}
+
+func (c *Client) post(body []byte) fetch.Request {
+	req := c.Endpoint
+	req.Method, req.Body = http.MethodPost, body
+	req.Header = http.Header{"Content-Type": {"application/xml; charset=UTF-8"}}
+	return req
+}
+
+func (c *Client) exchange(ctx context.Context, req fetch.Request, shape response) (page Page, err error) {
+	err = c.HTTP.Do(ctx, req, func(resp *fetch.Response) error {
+		body, err := resp.Bytes()
+		if err == nil {
+			page, err = c.parse(body, shape)
+		}
+		return err
+	})
+	return page, err
+}

@@ -1,0 +1,163 @@
+package paging
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"sync"
+)
+
+const (
+	// A walk ends once this many windows in a row, and at least a page's worth
+	// of positions, have brought nothing new.
+	maxBarrenWindows = 3
+	// After this many positions in a row have failed, their window is given up:
+	// the fault then lies with the server rather than with single records.
+	maxFailuresInRow = 8
+)
+
+var errEmpty = errors.New("the server sent an empty page")
+
+// Offsets walks a search whose pages are asked for by position.
+type Offsets[T Item] struct {
+	// Size is how many items the first page was asked for.
+	Size int
+	// Workers is how many pages may be read ahead.
+	Workers int
+	// Fetch returns up to count items from start, which counts from 1.
+	Fetch func(ctx context.Context, start, count int) (Page[T], error)
+	// Divisible, if set, reports whether one item may have caused a page's
+	// error, so that the halves of the page are worth asking for.
+	Divisible func(error) bool
+}
+
+// window is a range of positions, and what came of asking for them.
+type window[T Item] struct {
+	start, end int
+	done       chan struct{}
+
+	pages         []Page[T]
+	faults        []error
+	lost          int
+	failuresInRow int
+}
+
+// All yields the items of first, which may hold just the total, and then those
+// of the other pages in order. It goes on after a page that fails.
+func (o Offsets[T]) All(ctx context.Context, first Page[T]) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		count := newTally(yield)
+		if !count.begin(first.Total) {
+			return
+		}
+		var workers sync.WaitGroup
+		defer workers.Wait()
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		windows := make(chan *window[T], o.Workers)
+		workers.Go(func() { o.readAhead(ctx, first, &workers, windows) })
+
+		if _, more := count.add(first); more && o.drain(windows, count) {
+			if err := context.Cause(ctx); err != nil {
+				count.fail(err)
+			} else {
+				count.end()
+			}
+		}
+	}
+}
+
+// readAhead starts on each window as soon as there is room for it in the queue.
+// Windows are as wide as the first page, which shows the server's silent cap.
+func (o Offsets[T]) readAhead(ctx context.Context, first Page[T], workers *sync.WaitGroup, queue chan<- *window[T]) {
+	defer close(queue)
+	width := min(cmp.Or(len(first.Items), o.Size), o.Size)
+	for start := len(first.Items) + 1; start <= first.Total && ctx.Err() == nil; start += width {
+		w := &window[T]{start: start, end: min(start+width, first.Total+1), done: make(chan struct{})}
+		select {
+		case queue <- w:
+			workers.Go(func() {
+				defer close(w.done)
+				o.fill(ctx, w, w.start, w.end)
+			})
+		case <-ctx.Done():
+		}
+	}
+}
+
+// fill moves on by as many items as came. If the server left some out instead
+// of capping the page, that repeats items but never skips one.
+func (o Offsets[T]) fill(ctx context.Context, w *window[T], start, end int) {
+	for start < end {
+		if w.failuresInRow >= maxFailuresInRow {
+			return
+		}
+		page, err := o.Fetch(ctx, start, end-start)
+		switch {
+		case err == nil && len(page.Items) > 0:
+			w.pages, w.failuresInRow = append(w.pages, page), 0
+			start += len(page.Items)
+		case err != nil && end-start > 1 && o.Divisible != nil && o.Divisible(err):
+			middle := (start + end) / 2
+			o.fill(ctx, w, start, middle)
+			start = middle
+		default:
+			w.faults = append(w.faults, fmt.Errorf("%s of the listing: %w", positions(start, end), cmp.Or(err, errEmpty)))
+			w.lost += end - start
+			w.failuresInRow++
+			return
+		}
+	}
+}
+
+func positions(start, end int) string {
+	if end-start == 1 {
+		return fmt.Sprintf("record %d", start)
+	}
+	return fmt.Sprintf("records %d to %d", start, end-1)
+}
+
+// drain reports whether it came to the end of the queue.
+func (o Offsets[T]) drain(queue <-chan *window[T], count *tally[T]) bool {
+	barren, barrenFrom := 0, 0
+	for w := range queue {
+		<-w.done
+		before := len(count.seen)
+		if !w.report(count) {
+			return false
+		}
+		if len(count.seen) > before {
+			barren = 0
+			continue
+		}
+		if barren++; barren == 1 {
+			barrenFrom = w.start
+		}
+		if barren >= maxBarrenWindows && w.end-barrenFrom >= o.Size {
+			cause := errRepeated
+			if len(w.faults) > 0 {
+				cause = fmt.Errorf("every page from record %d on has failed", barrenFrom)
+			}
+			count.giveUp(cause)
+			return false
+		}
+	}
+	return true
+}
+
+func (w *window[T]) report(count *tally[T]) (more bool) {
+	for _, page := range w.pages {
+		if _, more := count.add(page); !more {
+			return false
+		}
+	}
+	count.lost += w.lost
+	for _, fault := range w.faults {
+		if !count.fail(fault) {
+			return false
+		}
+	}
+	return true
+}
