@@ -14,13 +14,33 @@ import (
 )
 
 type elasticRequest struct {
-	From           int                         `json:"from"`
-	Size           int                         `json:"size"`
-	TrackTotalHits bool                        `json:"track_total_hits"`
-	Sort           []map[string]string         `json:"sort"`
-	SearchAfter    []string                    `json:"search_after"`
-	Source         struct{ Includes []string } `json:"_source"`
-	Query          *elasticQuery               `json:"query"`
+	From           int                    `json:"from"`
+	Size           int                    `json:"size"`
+	TrackTotalHits bool                   `json:"track_total_hits"`
+	Sort           []map[string]direction `json:"sort"`
+	SearchAfter    []string               `json:"search_after"`
+	Source         sourceFields           `json:"_source"`
+	Query          *elasticQuery          `json:"query"`
+}
+
+// A direction is "asc" or "desc", bare or as the order of an object.
+type direction string
+
+func (d *direction) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte("{")) {
+		return json.Unmarshal(data, &struct{ Order *direction }{d})
+	}
+	return json.Unmarshal(data, (*string)(d))
+}
+
+// sourceFields is an array of names, bare or as the includes of an object.
+type sourceFields []string
+
+func (s *sourceFields) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte("{")) {
+		return json.Unmarshal(data, &struct{ Includes *sourceFields }{s})
+	}
+	return json.Unmarshal(data, (*[]string)(s))
 }
 
 type elasticReply struct {
@@ -96,8 +116,8 @@ func (r elasticRequest) sorting() (sorting, error) {
 		return sorting{}, nil
 	}
 	for field, order := range map[string]order{"uuid": byUUID, "id": byIDText} {
-		if direction, found := r.Sort[0][field]; found && len(r.Sort) == 1 {
-			return sorting{order, direction == "desc"}, nil
+		if way, found := r.Sort[0][field]; found && len(r.Sort) == 1 {
+			return sorting{order, way == "desc"}, nil
 		}
 	}
 	return sorting{}, fmt.Errorf("no mapping found for %v in order to sort on", r.Sort)
@@ -124,7 +144,7 @@ func (g *GeoNetwork) elasticPage(found []*Entry, request elasticRequest, by sort
 	}
 	reply.Hits.Hits = []elasticHit{}
 	for _, e := range page(found, offset, request.Size) {
-		hit := elasticHit{Index: "gn-records", ID: e.key(), Source: g.source(e, request.Source.Includes)}
+		hit := elasticHit{Index: "gn-records", ID: e.key(), Source: g.source(e, request.Source)}
 		if by.order != byArrival {
 			hit.Sort = []string{by.value(e)}
 		}

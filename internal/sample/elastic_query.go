@@ -14,8 +14,8 @@ import (
 type elasticQuery struct {
 	MatchAll *struct{} `json:"match_all"`
 	Bool     *struct {
-		Filter, Must clauses
-		MustNot      clauses `json:"must_not"`
+		Filter, Must, Should clauses
+		MustNot              clauses `json:"must_not"`
 	}
 	Term       map[string]string
 	Terms      map[string][]string
@@ -52,7 +52,11 @@ func (g *GeoNetwork) compileElastic(q elasticQuery) (predicate, error) {
 	case q.Bool != nil:
 		required, requiredErr := g.compileClauses(slices.Concat(q.Bool.Filter.queries, q.Bool.Must.queries))
 		excluded, excludedErr := g.compileClauses(q.Bool.MustNot.queries)
-		return allOf(append(required, not(anyOf(excluded...)))...), errors.Join(requiredErr, excludedErr)
+		options, optionsErr := g.compileClauses(q.Bool.Should.queries)
+		if len(options) > 0 && len(required) == 0 { // beside required clauses they only affect the score
+			required = []predicate{anyOf(options...)}
+		}
+		return allOf(append(required, not(anyOf(excluded...)))...), errors.Join(requiredErr, excludedErr, optionsErr)
 	case q.Range != nil:
 		return compileRange(q.Range)
 	case q.GeoShape != nil:

@@ -116,7 +116,6 @@ func mentioning(query string) predicate {
 // parseXML returns the root of a request body.
 func parseXML(data []byte) (*etree.Element, error) {
 	doc := etree.NewDocument()
-	doc.ReadSettings.ValidateInput = true
 	if err := doc.ReadFromBytes(data); err != nil {
 		return nil, err
 	}

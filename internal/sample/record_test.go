@@ -27,6 +27,8 @@ func TestRecordsAreValid(t *testing.T) {
 	records := map[string][]byte{
 		"tds4": get(newTestThredds(ThreddsOptions{Version: 4, RecordSize: 55_000}), bestWithParameters).Body.Bytes(),
 		"tds5": get(newTestThredds(ThreddsOptions{}), bestWithParameters).Body.Bytes(),
+		"gmd":  Entry{UUID: "a&b", Parent: "c", Revision: 2}.Record(55_000),
+		"gmi":  Entry{UUID: "a", Schema: ISO19115_2}.Record(0),
 	}
 	dir, args := t.TempDir(), []string{"--nonet", "--noout", "--schema", schema}
 	for name, record := range records {
@@ -38,5 +40,25 @@ func TestRecordsAreValid(t *testing.T) {
 	}
 	if out, err := exec.Command("xmllint", args...).CombinedOutput(); err != nil {
 		t.Errorf("xmllint: %v\n%s", err, out)
+	}
+}
+
+func TestEverySchemaIsWellFormed(t *testing.T) {
+	for schema, want := range map[Schema]string{
+		ISO19139: "gmd:MD_Metadata", ISO19115_2: "gmi:MI_Metadata", ISO19115_3: "mdb:MD_Metadata",
+		NationalProfile: "che:CHE_MD_Metadata", DublinCore: "simpledc", FeatureCatalogue: "gfc:FC_FeatureCatalogue",
+	} {
+		root, err := parseXML(Entry{UUID: `<"a">`, Schema: schema}.Record(20_000))
+		if err != nil {
+			t.Fatalf("%s: %v", schema, err)
+		}
+		if root.FullTag() != want {
+			t.Errorf("%s: root = %s, want %s", schema, root.FullTag(), want)
+		}
+		for _, element := range root.FindElements("//*") {
+			if element.Space != "" && element.NamespaceURI() == "" {
+				t.Errorf("%s: the prefix of %s is not declared", schema, element.FullTag())
+			}
+		}
 	}
 }
