@@ -86,7 +86,7 @@ func Text(n *xmlquery.Node, local string) string {
 }
 
 var (
-	htmlStart   = regexp.MustCompile(`(?is)^(?:\s|<\?.*?>|<!--.*?-->)*<(?:!doctype\s+html|html|head|body|title|h1|script)[\s>]`)
+	htmlStart   = regexp.MustCompile(`(?is)^(?:\s|<\?[^>]*>|<!--(?:-?[^-])*-->)*<(?:!doctype\s+html|html|head|body|title|h1|script)[\s>]`)
 	htmlMessage = regexp.MustCompile(`(?is)<b>message</b>\s*(?:<u>)?([^<]+)`) // Tomcat's error page
 	htmlTitle   = regexp.MustCompile(`(?is)<(?:title|h1)[^>]*>([^<]+)`)
 )

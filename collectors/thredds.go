@@ -1,0 +1,251 @@
+package collectors
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/harvest/harvest/internal/digest"
+	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/reply"
+	"github.com/harvest/harvest/internal/thredds"
+)
+
+// Thredds walks THREDDS catalogs and yields each dataset that has an ISO service.
+// It makes one request per catalog and none per dataset.
+//
+// Patterns behave as Python's re.match: they are anchored at the start only, and
+// may use lookarounds.
+type Thredds struct {
+	// URL is the start catalog as a browser shows it: catalog.xml, catalog.html,
+	// /thredds/, or one dataset of a catalog (?dataset=ID or #ID).
+	URL string
+	// MoreURLs are further start catalogs of the same source.
+	MoreURLs []string
+
+	// Selects, if any, keep only datasets whose ID matches one of them.
+	Selects []string
+	// Skips leave out datasets by name and catalogRefs by title. Nil means
+	// [DefaultSkips]; an empty slice means none.
+	Skips []string
+	// After and Before keep datasets modified at or after, and before, those
+	// times. A dataset without a modified date is kept.
+	After, Before time.Time
+	// Depth, if set, is how many levels of catalogRefs to follow; new(0) reads
+	// the start catalog only.
+	Depth *int
+	// SameHost leaves out what is on other hosts than the start catalogs.
+	SameHost bool
+	// MaxCatalogDepth is the level past which a tree is refused as endless. The
+	// default is 64.
+	MaxCatalogDepth int
+}
+
+// DefaultSkips returns the patterns that leave out the single files and forecast
+// runs behind aggregations. Append to the result to extend them.
+func DefaultSkips() []string {
+	return []string{
+		`.*(?<![Pp]ro)files.*`,
+		`.*Individual Files.*`,
+		`.*File_Access.*`,
+		`.*Forecast Model Run.*`,
+		`.*Constant Forecast Offset.*`,
+		`.*Constant Forecast Date.*`,
+	}
+}
+
+// Describe implements [Collector].
+func (t Thredds) Describe() (Source, error) {
+	l, err := t.prepare()
+	if err != nil {
+		return Source{}, err
+	}
+	names := make([]string, len(l.starts))
+	for i, start := range l.starts {
+		// Every way to paste a server's root is one source.
+		names[i] = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(pageKey(start), "catalog.xml"), "/"), "/catalog")
+	}
+	slices.Sort(names)
+	return Source{
+		Name:       "thredds " + strings.Join(names, " "),
+		URLs:       t.urls(),
+		Filter:     fmt.Sprintf("%v skip=%q depth=%d same-host=%t", l.filter, l.skips, *cmp.Or(t.Depth, new(-1)), t.SameHost),
+		MayBeEmpty: l.filter.hasDates(),
+	}, nil
+}
+
+func (t Thredds) urls() []string { return append([]string{t.URL}, t.MoreURLs...) }
+
+// Collect implements [Collector].
+func (t Thredds) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error] {
+	return func(yield func(Ref, error) bool) {
+		l, err := t.prepare()
+		if err != nil {
+			yield(Ref{}, err)
+			return
+		}
+		l.session, l.yield = session, yield
+		w := walker[catalogPage]{
+			session: session, depth: t.Depth, maxLevels: cmp.Or(t.MaxCatalogDepth, defaultMaxLevels),
+			load: l.load, visit: l.visit, fail: l.fail,
+		}
+		w.walk(ctx, l.starts)
+	}
+}
+
+// threddsListing is one walk in progress.
+type threddsListing struct {
+	starts  []*url.URL
+	subsets map[string]string // dataset IDs, by the key of their start catalog
+	hosts   map[string]bool   // those allowed; nil: all
+	filter  filter
+	skips   patterns
+
+	session *Session
+	yield   func(Ref, error) bool
+	seen    digest.Set
+	access  []thredds.Access // reused between datasets
+}
+
+func (t Thredds) prepare() (l *threddsListing, err error) {
+	if t.Depth != nil && *t.Depth < 0 || t.MaxCatalogDepth < 0 {
+		return nil, errors.New("a depth cannot be negative")
+	}
+	l = &threddsListing{subsets: map[string]string{}, seen: digest.Set{}}
+	if l.filter, err = newFilter(t.Selects, t.After, t.Before); err != nil {
+		return nil, err
+	}
+	if t.Skips == nil {
+		t.Skips = DefaultSkips()
+	}
+	if l.skips, err = compilePatterns(t.Skips); err != nil {
+		return nil, err
+	}
+	if l.starts, err = parseStarts(t.urls()); err != nil {
+		return nil, err
+	}
+	if t.SameHost {
+		l.hosts = map[string]bool{}
+	}
+	for i, pasted := range l.starts {
+		start := thredds.XMLForm(fetch.Bare(pasted))
+		if _, id := thredds.WithoutDataset(start); id != "" || pasted.Fragment == "" {
+			l.subsets[pageKey(start)] = id
+		} else { // spelt as a query, the start is told apart from the whole catalog
+			start.RawQuery = strings.TrimPrefix(start.RawQuery+"&dataset="+queryEscape(pasted.Fragment), "&")
+			l.subsets[pageKey(start)] = pasted.Fragment
+		}
+		if l.starts[i] = start; t.SameHost {
+			l.hosts[fetch.HostName(start)] = true
+		}
+	}
+	return l, nil
+}
+
+type catalogPage struct{ *thredds.Catalog }
+
+func (p catalogPage) location() *url.URL { return p.URL }
+func (p catalogPage) entries() int       { return len(p.Datasets) + len(p.Refs) }
+
+// load fetches a catalog. People paste folders, and servers redirect to HTML,
+// so a miss on either is followed by one guess at the XML.
+func (l *threddsListing) load(ctx context.Context, at *url.URL, isStart bool) (catalogPage, error) {
+	catalog, reached, err := l.fetch(ctx, at)
+	_, wrongKind := errors.AsType[*reply.UnexpectedError](err)
+	if wrongKind || isStart && fetch.Status(err) == http.StatusNotFound {
+		if guess := guessCatalog(reached); guess != nil {
+			if second, _, secondErr := l.fetch(ctx, guess); secondErr == nil || fetch.Unreachable(secondErr) {
+				return catalogPage{second}, secondErr
+			}
+		}
+		if isStart {
+			err = fmt.Errorf("%w; give the address of a catalog, such as https://host/thredds/catalog.html", err)
+		}
+	}
+	return catalogPage{catalog}, err
+}
+
+func (l *threddsListing) fetch(ctx context.Context, at *url.URL) (catalog *thredds.Catalog, reached *url.URL, err error) {
+	reached = at
+	err = l.session.client.Do(ctx, l.session.listingRequest(at.String()), func(resp *fetch.Response) error {
+		reached = resp.URL
+		catalog, err = thredds.Parse(resp, resp.URL, l.session.network.MaxXMLDepth)
+		return err
+	})
+	return catalog, reached, err
+}
+
+func guessCatalog(u *url.URL) *url.URL {
+	switch {
+	case strings.HasSuffix(u.Path, ".html"):
+		return thredds.XMLForm(u)
+	case u.Path == "" || u.Path == "/":
+		return u.JoinPath("/thredds/catalog.xml")
+	case strings.HasSuffix(u.Path, "/") || path.Ext(u.Path) == "":
+		return u.JoinPath("catalog.xml")
+	}
+	return nil
+}
+
+func (l *threddsListing) fail(err error) bool { return l.yield(Ref{}, err) }
+
+func (l *threddsListing) visit(b *branch[catalogPage]) (links []*url.URL, more bool) {
+	catalog := b.page.Catalog
+	if b.parent == nil {
+		// Only TDS answers ?dataset= with a subset; others send the whole catalog.
+		if id := l.subsets[pageKey(b.url)]; id != "" && !catalog.Subset(id) && !catalog.Subset(strings.ReplaceAll(id, "+", " ")) {
+			return nil, l.fail(errorAt(b.url.String(), fmt.Errorf("the catalog has no dataset with the ID %q", id)))
+		}
+		if l.hosts != nil {
+			l.hosts[fetch.HostName(catalog.URL)] = true
+		}
+	}
+	if l.isOffHost(catalog.URL) {
+		l.session.decide(branchDecision(OutOfReach, offHost, b.url))
+		return nil, true
+	}
+	l.session.decide(branchDecision(Kept, "", b.url))
+	if !l.yieldDatasets(catalog, pageKey(b.url)) {
+		return nil, false
+	}
+	return l.links(catalog)
+}
+
+const offHost = "on another host"
+
+func (l *threddsListing) isOffHost(u *url.URL) bool {
+	return l.hosts != nil && !l.hosts[fetch.HostName(u)]
+}
+
+func (l *threddsListing) links(catalog *thredds.Catalog) (links []*url.URL, more bool) {
+	for _, ref := range catalog.Refs {
+		skip, err := l.skips.first(ref.Title)
+		if err != nil {
+			l.fail(err)
+			return nil, false
+		}
+		switch link, err := catalog.Resolve(ref); {
+		case err != nil && skip != nil:
+			l.session.decide(Decision{Verdict: Skipped, Reason: skip.String(), Subject: ref.Title, Branch: true})
+		case err != nil:
+			if !l.fail(errorAt(catalog.URL.String(), fmt.Errorf("the catalogRef %q is not followed: %w; leave it out with --skip", ref.Title, err))) {
+				return nil, false
+			}
+		case skip != nil:
+			l.session.decide(branchDecision(Skipped, skip.String(), link))
+		case l.isOffHost(link):
+			l.session.decide(branchDecision(OutOfReach, offHost, link))
+		default:
+			links = append(links, link)
+		}
+	}
+	return links, true
+}

@@ -1,0 +1,98 @@
+package collectors
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/thredds"
+)
+
+// yieldDatasets decides on each dataset of a catalog, and reports whether to go on.
+func (l *threddsListing) yieldDatasets(catalog *thredds.Catalog, group string) bool {
+	whole, _ := thredds.WithoutDataset(catalog.URL)
+	catalogParameter := "&catalog=" + queryEscape(whole.String())
+	for i, dataset := range catalog.Datasets {
+		catalog.Datasets[i] = nil // a large catalog is let go of as it is yielded
+		ref, decision, err := l.judge(catalog, dataset)
+		if err != nil {
+			l.fail(err)
+			return false
+		}
+		if l.session.decide(decision); decision.Verdict != Kept {
+			continue
+		}
+		ref.URL, ref.Group = ref.URL+catalogParameter, group
+		if !l.yield(ref, nil) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *threddsListing) judge(catalog *thredds.Catalog, dataset *thredds.Dataset) (Ref, Decision, error) {
+	decision := Decision{Subject: cmp.Or(dataset.ID, dataset.URLPath, dataset.Name)}
+	leave := func(verdict Verdict, reason string, err error) (Ref, Decision, error) {
+		decision.Verdict, decision.Reason = verdict, reason
+		return Ref{}, decision, err
+	}
+	if dataset.Alias {
+		return leave(Duplicate, "an alias", nil)
+	}
+	l.access = catalog.AppendAccess(l.access[:0], dataset)
+	i := slices.IndexFunc(l.access, thredds.Access.IsISO)
+	if i < 0 && dataset.HasChildren && dataset.URLPath == "" {
+		return leave(Container, "", nil)
+	} else if i < 0 {
+		return leave(NoService, "", nil)
+	}
+	service := l.access[i]
+	location, err := fetch.ParseURL(service.URL)
+	if err != nil {
+		return leave(NoService, "only http and https are followed", nil)
+	}
+	id := cmp.Or(dataset.ID, service.Path)
+	decision.Key = pageKey(location) + " " + dataset.ID
+	if l.isOffHost(location) {
+		return leave(OutOfReach, offHost, nil)
+	}
+	if skip, err := l.skips.first(dataset.Name); err != nil {
+		return leave(Skipped, "", err)
+	} else if skip != nil {
+		return leave(Skipped, skip.String(), nil)
+	}
+	modified := dataset.Modified()
+	if verdict, reason, err := l.filter.judge(id, modified); verdict != Kept {
+		return leave(verdict, reason, err)
+	}
+	if !l.seen.Add(decision.Key) {
+		return leave(Duplicate, "", nil)
+	}
+
+	separator := "?"
+	if location.RawQuery != "" {
+		separator = "&"
+	}
+	decision.Verdict = Kept
+	return Ref{
+		URL: service.URL + separator + "dataset=" + queryEscape(id), Key: decision.Key,
+		FileName: strings.ReplaceAll(strings.TrimLeft(service.Path, "/"), "/", "_") + ".xml",
+		ID:       id, Name: dataset.Name, Modified: modified, Size: max(dataset.Size, 0),
+		Access: dataAccess(l.access), Version: dataset.Version(),
+	}, decision, nil
+}
+
+func dataAccess(all []thredds.Access) []Access {
+	list := make([]Access, 0, len(all)-1)
+	for _, access := range all {
+		if !access.IsISO() {
+			list = append(list, Access{Service: access.Service, URL: access.URL})
+		}
+	}
+	return list
+}
+
+// queryEscape never writes +, which TDS 5 would decode once too often.
+func queryEscape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }

@@ -1,0 +1,269 @@
+package collectors
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"sync"
+
+	"github.com/harvest/harvest/internal/digest"
+	"github.com/harvest/harvest/internal/fetch"
+)
+
+const (
+	defaultMaxLevels = 64
+
+	// A host's pages are visited in a fixed order, whatever order the replies
+	// come in. Links go behind the next breadth pages, which keeps the workers
+	// busy, and from diveLevel on before them, so that an endless tree meets its
+	// limit after hundreds of requests rather than billions.
+	breadth   = 32
+	diveLevel = 10
+	// maxOverflows is how often a host may pass the limit before it is left.
+	maxOverflows = 6
+	// maxHeldEntries bounds what is read ahead while the caller is busy.
+	maxHeldEntries = 20_000
+)
+
+// page is a parsed catalog or folder listing.
+type page interface {
+	// location is the URL reached after redirects.
+	location() *url.URL
+	entries() int
+}
+
+// branch is a page to visit.
+type branch[P page] struct {
+	url    *url.URL
+	level  int
+	parent *branch[P]
+
+	started, loaded, abandoned bool
+	page                       P
+	err                        error
+}
+
+// walker visits a tree of pages, loading ahead on every host at once.
+type walker[P page] struct {
+	session   *Session
+	depth     *int // nil: no limit set by the user
+	maxLevels int
+	load      func(ctx context.Context, at *url.URL, isStart bool) (P, error)
+	// visit handles a page and returns the links to follow, or false to stop the walk.
+	visit func(b *branch[P]) (links []*url.URL, more bool)
+	// fail reports an error and returns false to stop the walk.
+	fail func(error) bool
+
+	hosts  []*frontier[P]
+	levels map[digest.Sum]int // of every page met
+}
+
+// frontier is what is left to visit on one host.
+type frontier[P page] struct {
+	name      string
+	pending   []*branch[P] // the next one last
+	loading   int
+	held      int
+	overflows int
+}
+
+func (w *walker[P]) walk(ctx context.Context, starts []*url.URL) {
+	var loads sync.WaitGroup
+	defer loads.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	w.levels = map[digest.Sum]int{}
+	w.enqueue(nil, starts)
+	arrivals := make(chan *branch[P])
+	for {
+		ready, busy := w.loadAhead(ctx, &loads, arrivals)
+		if ctx.Err() != nil {
+			w.fail(context.Cause(ctx))
+			return
+		}
+		if !busy {
+			return
+		}
+		if ready != nil && !w.visitNext(ready) {
+			return
+		} else if ready != nil {
+			continue
+		}
+		select {
+		case b := <-arrivals:
+			host := w.frontier(b.url)
+			b.loaded = true
+			host.loading--
+			if b.err == nil && !b.abandoned {
+				host.held += b.page.entries()
+			}
+		case <-ctx.Done():
+		}
+	}
+}
+
+// loadAhead starts what loads it may. It returns a host whose next page has
+// arrived, if there is one, and whether any page is left.
+func (w *walker[P]) loadAhead(ctx context.Context, loads *sync.WaitGroup, arrivals chan<- *branch[P]) (ready *frontier[P], busy bool) {
+	for _, host := range w.hosts {
+		for _, b := range slices.Backward(host.pending[max(len(host.pending)-breadth-w.session.Workers(), 0):]) {
+			next := b == host.pending[len(host.pending)-1]
+			if !next && (host.loading >= 2*w.session.Workers() || host.held > maxHeldEntries) {
+				break
+			}
+			if busy = true; next && b.loaded && ready == nil {
+				ready = host
+			}
+			if b.started {
+				continue
+			}
+			b.started = true
+			host.loading++
+			loads.Go(func() {
+				b.page, b.err = w.load(ctx, b.url, b.parent == nil)
+				select {
+				case arrivals <- b:
+				case <-ctx.Done():
+				}
+			})
+		}
+	}
+	return ready, busy
+}
+
+func (w *walker[P]) visitNext(host *frontier[P]) (more bool) {
+	b := host.pending[len(host.pending)-1]
+	host.pending = host.pending[:len(host.pending)-1]
+	if b.err != nil {
+		return w.fail(errorAt(b.url.String(), b.err))
+	}
+	host.held -= b.page.entries()
+	defer func() { b.page = *new(P) }() // its children keep b itself alive
+	if reached := b.page.location(); pageKey(reached) != pageKey(b.url) && !w.meet(reached, b.level) {
+		w.decide(Duplicate, "", b.url)
+		return true
+	}
+	links, more := w.visit(b)
+	switch {
+	case !more || len(links) == 0:
+	case w.depth != nil && b.level >= *w.depth:
+		for _, link := range links {
+			w.decide(OutOfReach, fmt.Sprintf("past depth %d", *w.depth), link)
+		}
+	case b.level >= w.maxLevels:
+		return w.overflow(host, b)
+	default:
+		w.enqueue(b, links)
+	}
+	return more
+}
+
+// meet reports whether the page is to be visited at this level.
+func (w *walker[P]) meet(u *url.URL, level int) bool {
+	key := digest.Strings(pageKey(u))
+	if known, met := w.levels[key]; met && (w.depth == nil || known <= level) {
+		return false
+	}
+	w.levels[key] = level
+	return true
+}
+
+func (w *walker[P]) enqueue(parent *branch[P], links []*url.URL) {
+	level := 0
+	if parent != nil {
+		level = parent.level + 1
+	}
+	fresh := map[*frontier[P]][]*branch[P]{}
+	for _, link := range links {
+		if !w.meet(link, level) {
+			w.decide(Duplicate, "", link)
+			continue
+		}
+		host := w.frontier(link)
+		fresh[host] = append(fresh[host], &branch[P]{url: link, level: level, parent: parent})
+	}
+	for host, branches := range fresh {
+		at := max(len(host.pending)-breadth, 0)
+		if level > diveLevel {
+			at = len(host.pending)
+		} else if w.depth != nil {
+			at = 0 // strictly level by level, so that each page is met by its shortest path
+		}
+		slices.Reverse(branches)
+		host.pending = slices.Insert(host.pending, at, branches...)
+	}
+}
+
+// overflow refuses the links of a page at the limit. Each time it gives up more
+// of the tree above, as an endless tree has endlessly many such pages.
+func (w *walker[P]) overflow(host *frontier[P], b *branch[P]) (more bool) {
+	keep := max(w.maxLevels>>(2*host.overflows), 1)
+	top := b
+	for top.level > keep {
+		top = top.parent
+	}
+	host.overflows++
+	left := top.url.String()
+	if host.overflows == maxOverflows {
+		left = host.name
+	}
+	host.pending = slices.DeleteFunc(host.pending, func(p *branch[P]) bool {
+		p.abandoned = host.overflows == maxOverflows || p.isBelow(top)
+		if p.abandoned && p.loaded && p.err == nil {
+			host.held -= p.page.entries()
+		}
+		return p.abandoned
+	})
+	return w.fail(errorAt(left, fmt.Errorf("the rest of this was not listed: it goes deeper than the limit of %d levels, "+
+		"probably in a loop; skip the branch, or raise --max-catalog-depth if it is real", w.maxLevels)))
+}
+
+func (b *branch[P]) isBelow(top *branch[P]) bool {
+	for b != nil && b != top {
+		b = b.parent
+	}
+	return b != nil
+}
+
+func (w *walker[P]) frontier(u *url.URL) *frontier[P] {
+	name := fetch.HostName(u)
+	i := slices.IndexFunc(w.hosts, func(host *frontier[P]) bool { return host.name == name })
+	if i < 0 {
+		i, w.hosts = len(w.hosts), append(w.hosts, &frontier[P]{name: name})
+	}
+	return w.hosts[i]
+}
+
+func (w *walker[P]) decide(verdict Verdict, reason string, page *url.URL) {
+	w.session.decide(branchDecision(verdict, reason, page))
+}
+
+func branchDecision(verdict Verdict, reason string, page *url.URL) Decision {
+	return Decision{Verdict: verdict, Reason: reason, Subject: page.String(), Branch: true, Key: pageKey(page)}
+}
+
+// pageKey is the same for every spelling of a URL. The query counts, as RAMADDA
+// tells its catalogs apart by nothing else.
+func pageKey(u *url.URL) string {
+	key := fetch.HostName(u) + u.Path
+	if u.RawQuery != "" {
+		key += "?" + u.RawQuery
+	}
+	return key
+}
+
+// parseStarts reads the URLs that the user gave, leaving out their credentials.
+func parseStarts(texts []string) ([]*url.URL, error) {
+	starts := make([]*url.URL, len(texts))
+	for i, text := range texts {
+		start, err := fetch.ParseURL(text)
+		if err != nil {
+			return nil, err
+		}
+		start.User = nil
+		starts[i] = start
+	}
+	return starts, nil
+}

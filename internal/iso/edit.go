@@ -1,0 +1,86 @@
+package iso
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/beevik/etree"
+)
+
+// The modules of ISO 19115-3 that edits use, in the versions GeoNetwork ships.
+const (
+	gco3 = root191153 + "gco/1.0"
+	mcc  = root191153 + "mcc/1.0"
+	cit  = root191153 + "cit/2.0"
+)
+
+var errNoMain = errors.New("the series holds no metadata element to edit")
+
+// SetIdentifier sets fileIdentifier, or metadataIdentifier in ISO 19115-3.
+func SetIdentifier(doc *etree.Document, identifier string) error {
+	main := Main(doc)
+	if main == nil {
+		return errNoMain
+	}
+	if mdb, modern := modernSpace(main); modern {
+		class := Class(Property(main, mdb, "metadataIdentifier"), mcc, "MD_Identifier")
+		SetText(Class(Property(class, class.NamespaceURI(), "code"), gco3, "CharacterString"), identifier)
+		return nil
+	}
+	property := Property(main, GMD, "fileIdentifier")
+	property.Child = nil // catalogs read an Anchor as no identifier
+	SetText(Class(property, GCO, "CharacterString"), identifier)
+	return nil
+}
+
+// WithDateStamp returns r with its dateStamp, or in ISO 19115-3 its revision
+// date, set to an xs:dateTime or xs:date.
+func (r *Record) WithDateStamp(stamp string) (*Record, error) {
+	doc, err := r.Document()
+	if err != nil {
+		return nil, err
+	}
+	main := Main(doc)
+	if main == nil {
+		return nil, errNoMain
+	}
+	var property *etree.Element
+	gco := GCO
+	if mdb, modern := modernSpace(main); modern {
+		property, gco = revisionDate(main, mdb), gco3
+	} else {
+		property = Property(main, GMD, "dateStamp")
+	}
+	value := Class(property, gco, "DateTime")
+	if value.Tag = "DateTime"; len(stamp) <= len("2006-01-02+07:00") {
+		value.Tag = "Date"
+	}
+	SetText(value, stamp)
+	return r.FromDocument(doc)
+}
+
+func revisionDate(main *etree.Element, mdb string) *etree.Element {
+	if date := main.FindElement("dateInfo/*/dateType/*[@codeListValue='revision']/../../date"); date != nil {
+		return date
+	}
+	space := cit
+	if other := main.FindElement("dateInfo/*"); other != nil {
+		space = other.NamespaceURI()
+	}
+	class := Add(AddProperty(main, mdb, "dateInfo"), space, "CI_Date")
+	date := Add(class, space, "date")
+	code := Add(Add(class, space, "dateType"), space, "CI_DateTypeCode")
+	code.CreateAttr("codeList", "https://standards.iso.org/iso/19115/resources/Codelists/cat/codelists.xml#CI_DateTypeCode")
+	code.CreateAttr("codeListValue", "revision")
+	return date
+}
+
+// modernSpace returns the mdb namespace of a record encoded as ISO 19115-3.
+func modernSpace(main *etree.Element) (space string, modern bool) {
+	elements := append(main.ChildElements(), main)
+	i := slices.IndexFunc(elements, func(e *etree.Element) bool { return UsualPrefix(e.NamespaceURI()) == "mdb" })
+	if i < 0 {
+		return "", false
+	}
+	return elements[i].NamespaceURI(), true
+}

@@ -1,0 +1,152 @@
+package iso
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/beevik/etree"
+)
+
+// Main returns the element that holds a record's properties: the root, or for
+// an aggregate such as DS_Series its first record. It is nil if there is none.
+func Main(doc *etree.Document) *etree.Element {
+	root := doc.Root()
+	if !strings.HasPrefix(root.Tag, "DS_") {
+		return root
+	}
+	for _, class := range root.FindElements("*/*") {
+		if strings.HasSuffix(class.Tag, "_Metadata") {
+			return class
+		}
+	}
+	return nil
+}
+
+// order gives the sequence that the schemas demand of the properties that
+// harvest adds or steps through, by class. ISO 19115-3 names are merged in.
+var order = map[string][]string{
+	"MD_Metadata": strings.Fields(`metadataIdentifier defaultLocale parentMetadata metadataScope
+		fileIdentifier language characterSet parentIdentifier hierarchyLevel hierarchyLevelName
+		contact dateStamp dateInfo metadataStandardName metadataStandardVersion dataSetURI locale
+		metadataStandard metadataProfile alternativeMetadataReference otherLocale metadataLinkage
+		spatialRepresentationInfo referenceSystemInfo metadataExtensionInfo identificationInfo contentInfo distributionInfo`),
+	"MD_Identifier":             {"authority", "code"},
+	"MD_Distribution":           {"distributionFormat", "distributor", "transferOptions"},
+	"MD_DigitalTransferOptions": {"unitsOfDistribution", "transferSize", "onLine"},
+}
+
+// Property returns the first child of class with that local name, adding one
+// in space where the schema wants it if there is none.
+func Property(class *etree.Element, space, local string) *etree.Element {
+	if found := class.SelectElement(local); found != nil {
+		return found
+	}
+	return AddProperty(class, space, local)
+}
+
+// AddProperty adds a child to class, after those that the schema puts before
+// it and any of its own name.
+func AddProperty(class *etree.Element, space, local string) *etree.Element {
+	sequence := order[class.Tag]
+	if strings.HasSuffix(class.Tag, "_Metadata") {
+		sequence = order["MD_Metadata"]
+	}
+	earlier := sequence[:slices.Index(sequence, local)+1]
+	index := 0
+	for _, sibling := range class.ChildElements() {
+		if slices.Contains(earlier, sibling.Tag) {
+			index = sibling.Index() + 1
+		}
+	}
+	child := etree.NewElement(local)
+	class.InsertChildAt(index, child)
+	child.Space = Prefix(child, space)
+	if first := class.Child[0]; index > 0 { // keep the indentation
+		if indent, ok := first.(*etree.CharData); ok && indent.IsWhitespace() {
+			class.InsertChildAt(index, etree.NewText(indent.Data))
+		}
+	}
+	return child
+}
+
+// Class returns the element inside a property, adding one if it is empty. The
+// property stops being nil.
+func Class(property *etree.Element, space, local string) *etree.Element {
+	property.Attr = slices.DeleteFunc(property.Attr, func(a etree.Attr) bool { return a.Key == "nilReason" })
+	for _, class := range property.ChildElements() {
+		if class.Tag != "PT_FreeText" { // translations follow the value
+			return class
+		}
+	}
+	return AddProperty(property, space, local)
+}
+
+// Add appends a new element to parent.
+func Add(parent *etree.Element, space, local string) *etree.Element {
+	child := parent.CreateElement(local)
+	child.Space = Prefix(child, space)
+	return child
+}
+
+// Prefix returns a prefix that stands for space at e, declaring one on e if need be.
+func Prefix(e *etree.Element, space string) string {
+	taken := map[string]bool{}
+	for scope := e; scope != nil; scope = scope.Parent() {
+		for _, attr := range scope.Attr {
+			prefix, declares := DeclaredPrefix(attr)
+			if declares && !taken[prefix] && attr.Value == space {
+				return prefix
+			}
+			taken[prefix] = taken[prefix] || declares
+		}
+	}
+	prefix := UsualPrefix(space)
+	for n := 2; taken[prefix]; n++ {
+		prefix = UsualPrefix(space) + strconv.Itoa(n)
+	}
+	e.CreateAttr("xmlns:"+prefix, space)
+	return prefix
+}
+
+// DeclaredPrefix reports whether attr declares a namespace, and for which prefix.
+func DeclaredPrefix(attr etree.Attr) (prefix string, declares bool) {
+	if attr.Space == "xmlns" {
+		return attr.Key, true
+	}
+	return "", attr.Space == "" && attr.Key == "xmlns"
+}
+
+// SetText makes text the only text of e.
+func SetText(e *etree.Element, text string) {
+	for i := len(e.Child) - 1; i >= 0; i-- {
+		if _, isText := e.Child[i].(*etree.CharData); isText {
+			e.RemoveChildAt(i)
+		}
+	}
+	e.SetText(text)
+}
+
+// Remove takes a node out of its tree, along with the indentation before it.
+func Remove(node etree.Token) {
+	parent, index := node.Parent(), node.Index()
+	if parent == nil {
+		return
+	}
+	parent.RemoveChildAt(index)
+	if _, isElement := node.(*etree.Element); isElement && index > 0 {
+		if indent, ok := parent.Child[index-1].(*etree.CharData); ok && indent.IsWhitespace() {
+			parent.RemoveChildAt(index - 1)
+		}
+	}
+}
+
+// Walk visits e and its descendants in document order, and does not enter an
+// element for which visit returns false. visit may remove that element.
+func Walk(e *etree.Element, visit func(*etree.Element) bool) {
+	if visit(e) {
+		for _, child := range e.ChildElements() {
+			Walk(child, visit)
+		}
+	}
+}

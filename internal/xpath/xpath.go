@@ -1,0 +1,163 @@
+// Package xpath evaluates XPath 1.0 over a record's etree document, with the
+// usual ISO prefixes bound whatever prefixes the record itself uses.
+package xpath
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/antchfx/xpath"
+	"github.com/beevik/etree"
+
+	"github.com/harvest/harvest/internal/iso"
+)
+
+// Expr is a compiled expression, safe for concurrent use.
+type Expr struct {
+	source   string
+	compiled sync.Pool // the library's expressions keep state while they run
+}
+
+// known lets the compiler refuse other prefixes. Matching goes by
+// navigator.Prefix, so that one prefix covers every version of its namespace.
+var known = func() map[string]string {
+	prefixes := map[string]string{}
+	for _, prefix := range iso.UsualPrefixes() {
+		prefixes[prefix] = prefix
+	}
+	return prefixes
+}()
+
+// Literals are matched so that what they hold is left alone.
+var prefixWildcard = regexp.MustCompile(`"[^"]*"|'[^']*'|\w+:\*`)
+
+// Compile checks and compiles an expression.
+func Compile(source string) (*Expr, error) {
+	// The library matches nothing with prefix:*.
+	spelt := prefixWildcard.ReplaceAllStringFunc(source, func(token string) string {
+		if prefix, ok := strings.CutSuffix(token, ":*"); ok && known[prefix] != "" {
+			return "*[starts-with(name(), '" + prefix + ":')]"
+		}
+		return token
+	})
+	// It also ignores trailing junk, unless a bracket is still to be closed.
+	for _, form := range []string{spelt, "(" + spelt + ")", "a[" + spelt + "]"} {
+		if _, err := xpath.CompileWithNS(form, known); err != nil {
+			return nil, fmt.Errorf("bad XPath %#q: %w", source, err)
+		}
+	}
+	e := &Expr{source: source}
+	e.compiled.New = func() any {
+		compiled, _ := xpath.CompileWithNS(spelt, known) // checked above
+		return compiled
+	}
+	return e, nil
+}
+
+func (e *Expr) String() string { return e.source }
+
+// Result is the value of an expression.
+type Result struct {
+	// Nodes is set if the value is a node set.
+	Nodes   []Node
+	IsNodes bool
+
+	text  string
+	truth bool
+}
+
+// Evaluate runs the expression on doc.
+func (e *Expr) Evaluate(doc *etree.Document) Result {
+	compiled := e.compiled.Get().(*xpath.Expr)
+	defer e.compiled.Put(compiled)
+	switch value := compiled.Evaluate(&navigator{root: &doc.Element, node: &doc.Element, attr: -1}).(type) {
+	case *xpath.NodeIterator:
+		return nodeSet(value)
+	case bool:
+		return Result{text: strconv.FormatBool(value), truth: value}
+	case float64:
+		return Result{text: strconv.FormatFloat(value, 'f', -1, 64), truth: value > 0 || value < 0}
+	case string:
+		return Result{text: value, truth: value != ""}
+	}
+	return Result{}
+}
+
+func nodeSet(nodes *xpath.NodeIterator) Result {
+	result, seen := Result{IsNodes: true}, map[Node]bool{}
+	for nodes.MoveNext() {
+		if node := nodes.Current().(*navigator).current(); !seen[node] {
+			result.Nodes, seen[node] = append(result.Nodes, node), true
+		}
+	}
+	result.truth = len(result.Nodes) > 0
+	return result
+}
+
+// True returns the value as XPath's boolean() would.
+func (r Result) True() bool { return r.truth }
+
+// Strings returns the text of each node, or the one plain value.
+func (r Result) Strings() []string {
+	if !r.IsNodes {
+		return []string{r.text}
+	}
+	texts := make([]string, len(r.Nodes))
+	for i, node := range r.Nodes {
+		texts[i] = node.Text()
+	}
+	return texts
+}
+
+// Node is a node of a result.
+type Node struct {
+	// Token is the node, or for an attribute its element.
+	Token etree.Token
+	// Attr is the attribute's name as written, or "".
+	Attr string
+}
+
+// Attribute returns the attribute that n stands for, or nil.
+func (n Node) Attribute() *etree.Attr {
+	if element, ok := n.Token.(*etree.Element); ok && n.Attr != "" {
+		for i := range element.Attr {
+			if element.Attr[i].FullKey() == n.Attr {
+				return &element.Attr[i]
+			}
+		}
+	}
+	return nil
+}
+
+// Text returns the node's string value.
+func (n Node) Text() string {
+	if attr := n.Attribute(); attr != nil {
+		return attr.Value
+	}
+	if comment, ok := n.Token.(*etree.Comment); ok {
+		return comment.Data
+	}
+	var text strings.Builder
+	for _, data := range n.CharData() {
+		text.WriteString(data.Data)
+	}
+	return text.String()
+}
+
+// CharData returns the text nodes at and below n.
+func (n Node) CharData() []*etree.CharData { return appendCharData(nil, n.Token) }
+
+func appendCharData(texts []*etree.CharData, token etree.Token) []*etree.CharData {
+	switch token := token.(type) {
+	case *etree.CharData:
+		return append(texts, token)
+	case *etree.Element:
+		for _, child := range token.Child {
+			texts = appendCharData(texts, child)
+		}
+	}
+	return texts
+}
