@@ -1,0 +1,265 @@
+package folder
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/harvest/harvest/internal/digest"
+)
+
+// Kind is what happened to a record.
+type Kind uint8
+
+// The kinds of Change.
+const (
+	Added Kind = iota
+	Updated
+	Renamed
+	Unchanged
+	Dropped
+	Removed
+	Failed
+)
+
+// Change is what happened to one record. For a file it is reported once the
+// change is durable.
+type Change struct {
+	Kind               Kind
+	File, PreviousFile string
+	URL, Identifier    string
+	Step, Reason       string
+	Err                error
+}
+
+// SourceConfig describes one source's run.
+type SourceConfig struct {
+	Name   string
+	Filter string
+	// Chain identifies the namer and modifiers; zero if they are unknown.
+	Chain digest.Sum
+	// LastRun tells when the source with that ID last began a complete run.
+	LastRun func(id digest.Sum) time.Time
+	// Report is called from several goroutines.
+	Report func(Change)
+}
+
+// Source is one source's run in a folder. Its methods are safe for concurrent
+// use, each record being handled by one goroutine at a time.
+type Source struct {
+	f          *Folder
+	id, filter digest.Sum
+	chain      digest.Sum
+	lastRun    func(digest.Sum) time.Time
+	report     func(Change)
+
+	// Guarded by Folder.mu.
+	listed     int
+	hides      bool                // some records are out of the listing's sight
+	groups     map[digest.Sum]bool // listed, or if false hidden
+	candidates map[digest.Sum]*candidate
+}
+
+// SourceID returns the ID under which a source's entries are stored.
+func SourceID(name string) digest.Sum { return digest.Strings(name) }
+
+// Source starts a source's run.
+func (f *Folder) Source(config SourceConfig) (*Source, error) {
+	s := &Source{
+		f: f, id: SourceID(config.Name), filter: digest.Strings(config.Filter), chain: config.Chain,
+		lastRun: config.LastRun, report: config.Report,
+		groups: map[digest.Sum]bool{}, candidates: map[digest.Sum]*candidate{},
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.sources[s.id] != nil {
+		return nil, fmt.Errorf("two sources in %s are both called %q; give each a name of its own", f.dir.Path(""), config.Name)
+	}
+	f.sources[s.id] = s
+	return s, nil
+}
+
+// Item is a listed record.
+type Item struct {
+	// Entry is what is known of it, or nil.
+	Entry *Entry
+
+	id    slotID
+	key   digest.Sum
+	group digest.Sum
+}
+
+// List notes that the listing has a record, which protects its file. It returns
+// false if there is nothing more to do, because this or another source has
+// listed the same record in this run.
+func (s *Source) List(key, group, url string) (Item, bool) {
+	f := s.f
+	item := Item{key: digest.Strings(key), group: digest.Strings(group)}
+	f.mu.Lock()
+	item.id = f.findOrAdd(s.id, item.key)
+	if f.slot(item.id).marks&listed != 0 {
+		f.mu.Unlock()
+		return item, false
+	}
+	f.slot(item.id).marks |= listed
+	s.listed++
+	var shared *Entry
+	if item.Entry = f.entry(item.id); item.Entry == nil {
+		item.Entry, shared = s.takeOver(item.id)
+	}
+	if f.slot(item.id).name.IsZero() {
+		f.slot(item.id).marks |= added
+	}
+	if e := item.Entry; e != nil && (e.Group != item.group || e.ListedUnder != s.filter || !e.ExcludedUnder.IsZero()) {
+		e.Group, e.ListedUnder, e.ExcludedUnder = item.group, s.filter, digest.Sum{}
+		f.put(item.id, e)
+	}
+	f.mu.Unlock()
+	if shared != nil {
+		s.report(Change{Kind: Unchanged, File: shared.File, URL: url, Identifier: shared.Identifier, Reason: sharedReason})
+	}
+	return item, shared == nil
+}
+
+const sharedReason = "another source has the same record"
+
+// takeOver moves another source's entry for the same record, made the same way,
+// to slot id. So a source that is renamed, or whose URL is respelt, keeps its
+// files. If that source has listed the record in this run, it is shared instead.
+func (s *Source) takeOver(id slotID) (taken, shared *Entry) {
+	f := s.f
+	for other := f.byKey[f.slot(id).key]; other != 0; other = f.slot(other).sameKey {
+		entry := f.entry(other)
+		if entry == nil || entry.File == "" || entry.Chain != s.chain {
+			continue
+		}
+		if f.slot(other).marks&listed != 0 {
+			return nil, entry
+		}
+		entry.TakenFrom, entry.TakenAt, entry.Source = entry.Source, time.Now().UnixMicro(), s.id
+		f.delete(other)
+		f.put(id, entry)
+		return entry, nil
+	}
+	return nil, nil
+}
+
+// Exclude notes that the source has a record that the filters keep out.
+func (s *Source) Exclude(key string) {
+	s.f.mu.Lock()
+	defer s.f.mu.Unlock()
+	if id := s.f.find(s.id, digest.Strings(key)); id != 0 {
+		s.f.slot(id).marks |= excluded
+	}
+}
+
+// SeeGroup notes that all of a group is in the listing's sight, or none of it.
+func (s *Source) SeeGroup(group string, visible bool) {
+	s.f.mu.Lock()
+	defer s.f.mu.Unlock()
+	id := digest.Strings(group)
+	s.hides, s.groups[id] = s.hides || !visible, s.groups[id] || visible
+}
+
+// Current reports whether the folder holds what was last made of the record,
+// from the same listing entry by the same chain.
+func (s *Source) Current(item Item, listing digest.Sum) bool {
+	e := item.Entry
+	switch {
+	case !s.sameInputs(e, listing):
+		return false
+	case e.Dropped != nil:
+		return e.Claim.IsZero() || s.Claimed(e.Claim)
+	}
+	info, err := s.f.dir.Lstat(e.File)
+	if err != nil || e.matches(info) {
+		return err == nil
+	}
+	// A copy of the folder has other times, and the same bytes.
+	if info.Size() != e.Size || s.f.read(e.File, e.Sum) == nil {
+		return false
+	}
+	e.ModTime = info.ModTime().UnixNano()
+	s.save(item.id, e)
+	return true
+}
+
+func (s *Source) sameInputs(e *Entry, listing digest.Sum) bool {
+	return e != nil && !s.chain.IsZero() && e.Chain == s.chain && e.Listing == listing
+}
+
+// Keep reports a Current record as it stands. checked says that the server has
+// just confirmed it.
+func (s *Source) Keep(item Item, url string, checked bool) {
+	e := item.Entry
+	if checked {
+		e.Checked = time.Now().UnixMicro()
+		s.save(item.id, e)
+	}
+	s.report(standing(e, url))
+}
+
+func standing(e *Entry, url string) Change {
+	change := Change{Kind: Unchanged, File: e.File, URL: url, Identifier: e.Identifier}
+	if e.Dropped != nil {
+		change.Kind, change.Step, change.Reason = Dropped, e.Dropped.Step, e.Dropped.Reason
+	}
+	return change
+}
+
+// Fail reports a record that could not be had. Its file stays, and the next run
+// fetches it whatever the listing says.
+func (s *Source) Fail(item Item, url string, err error) {
+	change := Change{Kind: Failed, URL: url, Err: err}
+	if e := item.Entry; e != nil {
+		change.File, change.Identifier = e.File, e.Identifier
+		s.Doubt(item)
+	}
+	s.report(change)
+}
+
+// Doubt makes the next run fetch a record that this one may not get to.
+func (s *Source) Doubt(item Item) {
+	if e := item.Entry; e != nil && !e.Listing.IsZero() {
+		e.Listing = digest.Sum{}
+		s.save(item.id, e)
+	}
+}
+
+func (s *Source) save(id slotID, entry *Entry) {
+	s.f.mu.Lock()
+	defer s.f.mu.Unlock()
+	s.f.put(id, entry)
+}
+
+// Census counts a source's files.
+type Census struct {
+	Files int
+	// MissingID and SharedID count those without an identifier, and those whose
+	// identifier another file in the folder has too.
+	MissingID, SharedID int
+}
+
+// Census counts the source's files as they stand.
+func (s *Source) Census() Census {
+	s.f.mu.Lock()
+	defer s.f.mu.Unlock()
+	var identifiers []uint64
+	for _, slot := range s.f.all {
+		identifiers = append(identifiers, slot.identifier)
+	}
+	slices.Sort(identifiers)
+	var census Census
+	for _, slot := range s.f.all {
+		if slot.source != s.id || slot.name.IsZero() {
+			continue
+		}
+		census.Files++
+		if i, _ := slices.BinarySearch(identifiers, slot.identifier); slot.identifier == 0 {
+			census.MissingID++
+		} else if i+1 < len(identifiers) && identifiers[i+1] == slot.identifier {
+			census.SharedID++
+		}
+	}
+	return census
+}
