@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -31,6 +32,10 @@ type gnLoader struct {
 	cswOff  error // why, if it is
 }
 
+// gnWitnesses is how many records are tried to tell a closed CSW from an outage.
+// One would not do, as a listed record may be gone.
+const gnWitnesses = 2
+
 // gnSlot is a record that is wanted, and the place for the outcome.
 type gnSlot struct {
 	ref    Ref
@@ -46,7 +51,7 @@ func (l *gnLoader) Load(ctx context.Context, refs []Ref) []Loaded {
 	if len(refs) == 0 {
 		return loaded
 	}
-	switch off, err := l.checkCSW(ctx, refs[0]); {
+	switch off, err := l.checkCSW(ctx, refs); {
 	case err != nil:
 		l.fail(slots, err)
 	case off != nil:
@@ -59,7 +64,7 @@ func (l *gnLoader) Load(ctx context.Context, refs []Ref) []Loaded {
 
 // checkCSW finds out once whether the CSW is off. It does not go by a batch,
 // whose failure may be one record's fault.
-func (l *gnLoader) checkCSW(ctx context.Context, witness Ref) (off, err error) {
+func (l *gnLoader) checkCSW(ctx context.Context, refs []Ref) (off, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.checked {
@@ -68,16 +73,23 @@ func (l *gnLoader) checkCSW(ctx context.Context, witness Ref) (off, err error) {
 	err = l.ping(ctx)
 	if gnMayPass(err) {
 		// It counts only if it lasts while the rest of the catalog answers.
-		if _, outage := l.fetchOwn(ctx, witness); outage != nil && (gnMayPass(outage) || !csw.Refused(outage)) {
+		if !l.givesAny(ctx, refs[:min(len(refs), gnWitnesses)]) {
 			return nil, err
 		}
 		err = l.ping(ctx)
 	}
-	if err != nil && !csw.Refused(err) && !csw.Blocked(err) {
+	if err != nil && !gnIsRefusal(err) {
 		return nil, err
 	}
 	l.checked, l.cswOff = true, err
 	return l.cswOff, nil
+}
+
+func (l *gnLoader) givesAny(ctx context.Context, refs []Ref) bool {
+	return slices.ContainsFunc(refs, func(ref Ref) bool {
+		_, err := l.fetchOwn(ctx, ref)
+		return err == nil
+	})
 }
 
 // ping asks for a record that does not exist, to which a working CSW says nothing.
@@ -86,10 +98,14 @@ func (l *gnLoader) ping(ctx context.Context) error {
 	return err
 }
 
-// gnMayPass reports whether err could be either a refusal or a bad moment.
+// gnMayPass reports whether err could be either a refusal or a bad moment,
+// such as the 404 of a server that is restarting.
 func gnMayPass(err error) bool {
-	return fetch.Status(err) == http.StatusInternalServerError || csw.IsWebPage(err)
+	return fetch.Status(err) == http.StatusInternalServerError || csw.Blocked(err)
 }
+
+// gnIsRefusal judges an error once a bad moment has been ruled out.
+func gnIsRefusal(err error) bool { return csw.Refused(err) || gnMayPass(err) }
 
 // loadBatch fills every slot. It returns an error if the server is in trouble,
 // so that no further part of the batch is asked for.
@@ -139,7 +155,7 @@ func (l *gnLoader) askCSW(ctx context.Context, slots []gnSlot) (results []csw.Re
 			results, err = l.csw.ByID(ctx, ids...)
 		}
 	}
-	if csw.Refused(err) || gnMayPass(err) {
+	if gnIsRefusal(err) {
 		return nil, err, nil
 	}
 	return results, nil, err

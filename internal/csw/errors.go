@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -59,12 +60,20 @@ type unconvertibleError struct {
 
 func (e *unconvertibleError) Unwrap() error { return e.error }
 
-var unconvertibleText = regexp.MustCompile(`not supported for metadata with (?:'|&apos;|&#39;)(.*?)(?:'|&apos;|&#39;) \(([^)]+)\)`)
+var (
+	unconvertibleText = regexp.MustCompile(`not supported for metadata with (?:'|&apos;|&#39;)(.*?)(?:'|&apos;|&#39;) \(([^)]+)\)`)
+	schemaLocator     = regexp.MustCompile(`(?i)locator=["']outputschema["']`)
+
+	errSchema = errors.New("the service's capabilities list the output schemas that it offers")
+)
 
 // refusal adds to err what the words of the reply reveal.
 func refusal(words []byte, err error) error {
 	if found := unconvertibleText.FindSubmatch(words); found != nil {
 		return &unconvertibleError{err, string(found[1]), string(found[2])}
+	}
+	if schemaLocator.Match(words) {
+		return fmt.Errorf("%w; %w", err, errSchema)
 	}
 	if IsWebPage(err) || bytes.Contains(words, []byte("retry later")) {
 		return Retryable(err)

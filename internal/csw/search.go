@@ -2,11 +2,11 @@ package csw
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 
 	"github.com/harvest/harvest/internal/csw/paging"
-	"github.com/harvest/harvest/internal/fetch"
 )
 
 // Search is a GetRecords query that the server has accepted.
@@ -21,8 +21,18 @@ type Search struct {
 // manner is a way to put a query.
 type manner struct{ get, unsorted bool }
 
-// manners are in order of preference.
-var manners = []manner{{}, {unsorted: true}, {get: true}, {get: true, unsorted: true}}
+// mannersAfter returns, best first, those that are worth trying once a sorted
+// POST has failed with err.
+func mannersAfter(err error) []manner {
+	byGET := []manner{{get: true}, {get: true, unsorted: true}}
+	switch {
+	case Blocked(err):
+		return byGET
+	case Refused(err) && !errors.Is(err, errSchema):
+		return append([]manner{{}, {unsorted: true}}, byGET...)
+	}
+	return nil
+}
 
 // Search asks for the first page. If the server refuses, it finds out whether
 // that is because of the sort, the POST or one of the records.
@@ -32,10 +42,7 @@ func (c *Client) Search(ctx context.Context, filter Filter, pageSize int) (*Sear
 	if s.first, refused = s.page(ctx, 1, pageSize); refused == nil {
 		return s, nil
 	}
-	for _, s.manner = range manners {
-		if !Refused(refused) && (!IsWebPage(refused) || !s.manner.get) {
-			continue
-		}
+	for _, s.manner = range mannersAfter(refused) {
 		total, err := s.count(ctx)
 		if err == nil {
 			return s, s.restart(ctx, total)
@@ -59,7 +66,7 @@ func (s *Search) count(ctx context.Context) (int, error) {
 // restart asks for the first page in a new manner. If a record spoils it, the
 // walk starts from the total alone and finds that record.
 func (s *Search) restart(ctx context.Context, total int) (err error) {
-	if s.manner != manners[0] {
+	if s.manner != (manner{}) {
 		if s.first, err = s.page(ctx, 1, s.pageSize); !Refused(err) {
 			return err
 		}
@@ -77,7 +84,10 @@ func (s *Search) Total() int { return s.first.Total }
 // All yields each result once and in order, with an error for whatever is
 // missing. It never trusts nextRecord, which few servers get right.
 func (s *Search) All(ctx context.Context) iter.Seq2[Result, error] {
-	pages := paging.Offsets[Result]{Size: s.pageSize, Workers: s.client.HTTP.Workers(), Fetch: s.page, Divisible: Refused}
+	pages := paging.Offsets[Result]{
+		Size: s.pageSize, Workers: s.client.HTTP.Workers(), Fetch: s.page,
+		Divisible: func(err error) bool { return Refused(err) && !Blocked(err) },
+	}
 	return func(yield func(Result, error) bool) {
 		for result, err := range pages.All(ctx, s.first) {
 			if result.Err != nil {
@@ -112,12 +122,10 @@ func (s *Search) query(start, count int) getRecords {
 }
 
 func (s *Search) send(ctx context.Context, query getRecords) (Page, error) {
-	var req fetch.Request
-	if s.manner.get {
-		req = s.client.Endpoint
-		req.URL = s.client.url(query.parameters())
-	} else {
-		req = s.client.post(query.xml())
+	if !s.manner.get {
+		return s.client.exchange(ctx, s.client.post(query.xml()), recordsResponse)
 	}
+	req := s.client.Endpoint
+	req.URL = s.client.url(query.parameters())
 	return s.client.exchange(ctx, req, recordsResponse)
 }

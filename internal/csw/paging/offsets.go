@@ -90,10 +90,7 @@ func (o Offsets[T]) readAhead(ctx context.Context, first Page[T], workers *sync.
 // fill moves on by as many items as came. If the server left some out instead
 // of capping the page, that repeats items but never skips one.
 func (o Offsets[T]) fill(ctx context.Context, w *window[T], start, end int) {
-	for start < end {
-		if w.failuresInRow >= maxFailuresInRow {
-			return
-		}
+	for start < end && w.failuresInRow < maxFailuresInRow {
 		page, err := o.Fetch(ctx, start, end-start)
 		switch {
 		case err == nil && len(page.Items) > 0:
@@ -104,9 +101,11 @@ func (o Offsets[T]) fill(ctx context.Context, w *window[T], start, end int) {
 			o.fill(ctx, w, start, middle)
 			start = middle
 		default:
+			if w.failuresInRow++; w.failuresInRow == maxFailuresInRow {
+				end = w.end
+			}
 			w.faults = append(w.faults, fmt.Errorf("%s of the listing: %w", positions(start, end), cmp.Or(err, errEmpty)))
 			w.lost += end - start
-			w.failuresInRow++
 			return
 		}
 	}

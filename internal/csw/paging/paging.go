@@ -38,13 +38,16 @@ func After[T Item](ctx context.Context, first Page[T], next func(ctx context.Con
 		}
 		// The slack is for records added while the walk goes on.
 		limit := first.Total + first.Total/10 + len(first.Items)
-		for page := first; len(page.Items) > 0; {
+		for page := first; ; {
 			fresh, more := count.add(page)
 			if !more {
 				return
 			}
 			var err error
 			switch {
+			case len(page.Items) == 0:
+				count.end()
+				return
 			case fresh == 0:
 				err = errRepeated
 			case len(count.seen) > limit:
@@ -57,7 +60,6 @@ func After[T Item](ctx context.Context, first Page[T], next func(ctx context.Con
 				return
 			}
 		}
-		count.end()
 	}
 }
 

@@ -1,0 +1,191 @@
+package collectors_test
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/harvest/harvest/collectors"
+	"github.com/harvest/harvest/internal/iso"
+	"github.com/harvest/harvest/internal/sample"
+)
+
+// gnLoad loads as the downloader does: concurrently, 50 at a time.
+func gnLoad(t *testing.T, refs []collectors.Ref) []collectors.Loaded {
+	batches := slices.Collect(slices.Chunk(refs, 50))
+	loaded := make([][]collectors.Loaded, len(batches))
+	var loading sync.WaitGroup
+	for i, batch := range batches {
+		loading.Go(func() { loaded[i] = batch[0].Loader.Load(t.Context(), batch) })
+	}
+	loading.Wait()
+	return slices.Concat(loaded...)
+}
+
+func gnWantRecord(t *testing.T, loaded collectors.Loaded, identifier string) *iso.Record {
+	t.Helper()
+	if loaded.Err != nil {
+		t.Fatalf("%s: %v", identifier, loaded.Err)
+	}
+	record := cswParse(t, loaded.Content)
+	if record.Identifier != identifier || record.Uses(iso.GeoNetwork) {
+		t.Errorf("got the record %q with the namespaces %q, want %q without geonet:info", record.Identifier, record.Spaces, identifier)
+	}
+	return record
+}
+
+func TestGeoNetworkLoadsInBatches(t *testing.T) {
+	entries := sample.Entries(1200)
+	for version, requests := range map[sample.GeoNetworkVersion]int{sample.GeoNetwork312: 38, sample.GeoNetwork44: 29} {
+		source, meter := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version}, entries...))
+		run := cswList(t, source)
+		run.wantExactly(t, entries...)
+		for i, loaded := range gnLoad(t, run.refs) {
+			if loaded.Err != nil || !bytes.Contains(loaded.Content, []byte(run.refs[i].ID)) {
+				t.Fatalf("%s: got %.100q, %v", run.refs[i].ID, loaded.Content, loaded.Err)
+			}
+		}
+		if meter.Total() != requests {
+			t.Errorf("%s: %d requests, want %d", version, meter.Total(), requests)
+		}
+	}
+}
+
+func TestGeoNetworkLoadsTheSameBytesAloneAndInABatch(t *testing.T) {
+	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+		entries := sample.Entries(12)
+		entries[3].Poison = true
+		entries[5].XML = sample.Entry{UUID: entries[6].UUID, Title: "A copy that kept its identifier"}.Record(0)
+		server := gnCatalog(sample.GeoNetworkOptions{Version: version, AlwaysInfo: true}, entries...)
+		source, meter := gnServe(t, server)
+		refs := cswList(t, source).refs
+		server.Delete(entries[9].UUID)
+
+		together := gnLoad(t, refs)
+		if got := meter.Count("formatters") + meter.Count("metadata.get"); got != 2 {
+			t.Errorf("%d single downloads, want those of the poison and the deleted record", got)
+		}
+		for i, ref := range refs {
+			switch ref.ID {
+			case entries[9].UUID:
+				cswWantError(t, together[i].Err, "404", ref.URL)
+			case entries[5].UUID:
+				if got := gnWantRecord(t, together[i], entries[6].UUID).Title; !strings.HasPrefix(got, "A copy") {
+					t.Errorf("the copy came as %q", got)
+				}
+			default:
+				gnWantRecord(t, together[i], ref.ID)
+			}
+			if alone := gnLoad(t, refs[i:i+1]); !bytes.Equal(alone[0].Content, together[i].Content) {
+				t.Errorf("%s differs when loaded alone", ref.ID)
+			}
+		}
+	})
+}
+
+func TestGeoNetworkSchemas(t *testing.T) {
+	entries := []sample.Entry{{UUID: "a"}, {UUID: "b", Schema: sample.ISO19115_3}, {UUID: "c", Schema: sample.NationalProfile}}
+	own := []string{"gmd:MD_Metadata", "mdb:MD_Metadata", "che:CHE_MD_Metadata"}
+	for _, test := range []struct {
+		native, off bool
+		roots       []string // empty for a failure
+	}{
+		{false, false, []string{own[0], own[0], own[0]}},
+		{false, true, []string{own[0], "", ""}},
+		{true, false, own},
+		{true, true, own},
+	} {
+		server := gnCatalog(sample.GeoNetworkOptions{DisableCSW: test.off}, entries...)
+		source, _ := gnServe(t, server)
+		source.Native = test.native
+		for i, loaded := range gnLoad(t, cswList(t, source).refs) {
+			if test.roots[i] == "" {
+				cswWantError(t, loaded.Err, "CSW is disabled", "--native")
+			} else if got := gnWantRecord(t, loaded, entries[i].UUID).RootName; got != test.roots[i] {
+				t.Errorf("%+v: %s has the root %s", test, entries[i].UUID, got)
+			}
+		}
+		if server.Popularity() != 0 {
+			t.Errorf("%+v: downloads counted as views", test)
+		}
+	}
+}
+
+var gnFaults = map[string]func(http.ResponseWriter){
+	"500":        func(w http.ResponseWriter) { w.WriteHeader(http.StatusInternalServerError) },
+	"503":        func(w http.ResponseWriter) { w.WriteHeader(http.StatusServiceUnavailable) },
+	"404":        func(w http.ResponseWriter) { w.WriteHeader(http.StatusNotFound) },
+	"login page": func(w http.ResponseWriter) { fmt.Fprint(w, "<html><title>Sign in</title></html>") },
+	"empty":      func(http.ResponseWriter) {},
+	"reset":      func(http.ResponseWriter) { panic(http.ErrAbortHandler) },
+}
+
+// gnFaulty lists a catalog that then answers with the fault whenever failing says so.
+func gnFaulty(t *testing.T, fault string, failing func(r *http.Request, body string) bool, entries ...sample.Entry) ([]collectors.Ref, *sample.Meter) {
+	var listed atomic.Bool
+	source, meter := gnServe(t, cswIntercept(gnCatalog(sample.GeoNetworkOptions{}, entries...), func(w http.ResponseWriter, r *http.Request, body string) bool {
+		if !listed.Load() || !failing(r, body) {
+			return false
+		}
+		gnFaults[fault](w)
+		return true
+	}))
+	run := cswListWith(t, source, collectors.Network{Retries: -1})
+	run.wantExactly(t, entries...)
+	listed.Store(true)
+	meter.Reset()
+	return run.refs, meter
+}
+
+func TestGeoNetworkRemembersThatCSWIsOff(t *testing.T) {
+	for _, fault := range []string{"404", "login page", "500"} {
+		refs, meter := gnFaulty(t, fault, func(r *http.Request, _ string) bool { return strings.HasSuffix(r.URL.Path, "/csw") }, sample.Entries(60)...)
+		for i, loaded := range gnLoad(t, refs) {
+			gnWantRecord(t, loaded, refs[i].ID)
+		}
+		if got := meter.Count("/csw"); got != 2 {
+			t.Errorf("%s: CSW was asked %d times, want 2", fault, got)
+		}
+	}
+}
+
+func TestGeoNetworkKeepsItsRouteThroughAnOutage(t *testing.T) {
+	for _, fault := range slices.Sorted(maps.Keys(gnFaults)) {
+		t.Run(fault, func(t *testing.T) {
+			var down atomic.Bool
+			refs, meter := gnFaulty(t, fault, func(*http.Request, string) bool { return down.Load() }, sample.Entries(20)...)
+			for range 2 { // before and after CSW is known to work
+				down.Store(true)
+				meter.Reset()
+				if slices.ContainsFunc(gnLoad(t, refs), func(l collectors.Loaded) bool { return l.Err == nil }) || meter.Total() > 3 {
+					t.Errorf("during the outage: %d requests, want at most 3 and only failures", meter.Total())
+				}
+				down.Store(false)
+				meter.Reset()
+				gnWantRecord(t, gnLoad(t, refs)[0], refs[0].ID)
+				if meter.Count("formatters") > 0 {
+					t.Error("the outage changed the route")
+				}
+			}
+		})
+	}
+}
+
+func TestGeoNetworkTellsALasting500FromAPassingOne(t *testing.T) {
+	for failures, singles := range map[int32]int{1: 0, 1000: 1} {
+		var met atomic.Int32
+		refs, meter := gnFaulty(t, "500", func(_ *http.Request, body string) bool {
+			return strings.Contains(body, "crasher") && met.Add(1) <= failures
+		}, sample.Entry{UUID: "crasher"})
+		gnWantRecord(t, gnLoad(t, refs)[0], "crasher")
+		if got := meter.Count("formatters"); got != singles {
+			t.Errorf("after up to %d failures: %d single downloads, want %d", failures, got, singles)
+		}
+	}
+}

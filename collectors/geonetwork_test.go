@@ -1,0 +1,251 @@
+package collectors_test
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/harvest/harvest/collectors"
+	"github.com/harvest/harvest/internal/sample"
+)
+
+var gnVersions = []sample.GeoNetworkVersion{sample.GeoNetwork26, sample.GeoNetwork210, sample.GeoNetwork312, sample.GeoNetwork44}
+
+func gnEachVersion(t *testing.T, test func(*testing.T, sample.GeoNetworkVersion)) {
+	for _, version := range gnVersions {
+		t.Run(string(version), func(t *testing.T) { test(t, version) })
+	}
+}
+
+func gnCatalog(options sample.GeoNetworkOptions, entries ...sample.Entry) *sample.GeoNetwork {
+	options.Username, options.Password = "editor", "s3<ret&"
+	server := sample.NewGeoNetwork(options)
+	server.Put(entries...)
+	return server
+}
+
+func gnServe(t *testing.T, handler http.Handler) (collectors.GeoNetwork, *sample.Meter) {
+	url, meter := cswServe(t, handler)
+	return collectors.GeoNetwork{URL: url + "/geonetwork"}, meter
+}
+
+func gnCSW(host string, version sample.GeoNetworkVersion) string {
+	if version == sample.GeoNetwork26 {
+		return host + "/geonetwork/srv/en/csw"
+	}
+	return host + "/geonetwork/srv/eng/csw"
+}
+
+func TestGeoNetworkListsPastTheWindows(t *testing.T) {
+	entries := sample.Entries(25_000)
+	for _, version := range []sample.GeoNetworkVersion{sample.GeoNetwork312, sample.GeoNetwork44} {
+		t.Run(string(version), func(t *testing.T) {
+			t.Parallel()
+			source, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version}, entries...))
+			cswList(t, source).wantExactly(t, entries...)
+		})
+	}
+}
+
+func TestGeoNetworkListsOnlyISORecords(t *testing.T) {
+	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+		kept := sample.Entry{UUID: "kept", Changed: time.Date(2024, 5, 6, 7, 8, 9, 0, time.UTC)}
+		source, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version}, kept,
+			sample.Entry{UUID: "kept", Draft: true}, sample.Entry{UUID: "template", Template: true}, sample.Entry{UUID: "private", Private: true},
+			sample.Entry{UUID: "dc", Schema: sample.DublinCore}, sample.Entry{UUID: "fc", Schema: sample.FeatureCatalogue}))
+		run := cswList(t, source)
+		run.wantExactly(t, kept)
+		if ref := run.refs[0]; ref.ID != "kept" || ref.InternalID != "1" || ref.FileName != "GeoNetwork-kept.xml" ||
+			!ref.Modified.Equal(kept.Changed) || !strings.HasPrefix(ref.Version, "2024-05-06T07:08:09") || ref.Group == "" {
+			t.Errorf("ref = %+v", ref)
+		}
+		if got := run.reasons(collectors.NotISO); !slices.Equal(got, []string{"dublin-core", "iso19110"}) || len(run.reasons(collectors.Kept)) != 1 {
+			t.Errorf("decisions = %v", run.decisions)
+		}
+	})
+}
+
+func TestGeoNetworkFilters(t *testing.T) {
+	maine, fiji, samoa, pacific := cswPlaces()
+	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+		catalog, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version}, maine, fiji, samoa, pacific))
+		for _, test := range []struct {
+			source   collectors.GeoNetwork
+			want     []sample.Entry
+			verdict  collectors.Verdict
+			verdicts int
+		}{
+			{collectors.GeoNetwork{Query: "quagga zebra"}, []sample.Entry{fiji}, collectors.Searched, 1},
+			{collectors.GeoNetwork{Query: `"<R&D>"`}, []sample.Entry{maine}, collectors.Searched, 1},
+			{collectors.GeoNetwork{Query: "unheard-of"}, nil, collectors.Searched, 1},
+			{collectors.GeoNetwork{BBox: &collectors.BBox{West: -70, South: 40, East: -60, North: 43}}, []sample.Entry{maine}, collectors.Searched, 1},
+			{collectors.GeoNetwork{BBox: &collectors.BBox{West: 170, South: -50, East: -170, North: 50}}, []sample.Entry{fiji, samoa, pacific}, collectors.Searched, 1},
+			{collectors.GeoNetwork{After: fiji.Changed, Before: pacific.Changed}, []sample.Entry{fiji, samoa}, collectors.OutOfDates, 2},
+			{collectors.GeoNetwork{Selects: []string{"ma"}}, []sample.Entry{maine}, collectors.NotSelected, 3},
+		} {
+			test.source.URL = catalog.URL
+			run := cswList(t, test.source)
+			run.wantExactly(t, test.want...)
+			if len(run.reasons(test.verdict)) != test.verdicts || slices.ContainsFunc(run.decisions, func(d collectors.Decision) bool { return d.Key == "" }) {
+				t.Errorf("%+v: decisions = %v", test.source, run.decisions)
+			}
+		}
+	})
+}
+
+func TestGeoNetworkRecordURLs(t *testing.T) {
+	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+		entries := append(cswAwkwardEntries(), sample.Entry{UUID: "c,d", Title: "Awkward Z", Schema: sample.ISO19115_3})
+		server := gnCatalog(sample.GeoNetworkOptions{Version: version, ContextPath: "/fishery/gn"}, entries...)
+		url, _ := cswServe(t, server)
+		run := cswList(t, collectors.GeoNetwork{URL: url + "/fishery/gn/srv/fre/catalog.search#/home"})
+		run.wantExactly(t, entries...)
+		for i, loaded := range gnLoad(t, run.refs) {
+			entry, _ := server.Entry(run.refs[i].ID)
+			gnWantRecord(t, loaded, entry.UUID)
+			cswWantAtURL(t, run.refs[i], entry.Title)
+		}
+		if server.Popularity() != 0 {
+			t.Errorf("%d downloads counted as views", server.Popularity())
+		}
+
+		for _, record := range []string{"/srv/eng/catalog.search#/metadata/doi:10.1000%2F182", "/srv/en/metadata.show?id=1"} {
+			cswList(t, collectors.GeoNetwork{URL: url + "/fishery/gn" + record}).wantExactly(t, entries[0])
+		}
+		cswList(t, collectors.GeoNetwork{URL: url + "/fishery/gn/srv/api/records/absent"}).wantError(t, "no such record")
+	})
+}
+
+func TestGeoNetworkPortals(t *testing.T) {
+	inside := sample.Entry{UUID: "inside", Portal: "coast"}
+	for _, version := range []sample.GeoNetworkVersion{sample.GeoNetwork312, sample.GeoNetwork44} {
+		source, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version, Portals: []string{"coast"}}, inside, sample.Entry{UUID: "outside"}))
+		cswList(t, collectors.GeoNetwork{URL: source.URL + "/coast/eng/catalog.search"}).wantExactly(t, inside)
+		run := cswList(t, collectors.GeoNetwork{URL: source.URL + "/typo/eng/catalog.search"})
+		run.wantListed(t)
+		run.wantError(t, "URL")
+	}
+}
+
+func TestGeoNetworkSignsIn(t *testing.T) {
+	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+		entries := []sample.Entry{{UUID: "private", Private: true}, {UUID: "public"}}
+		server := gnCatalog(sample.GeoNetworkOptions{Version: version}, entries...)
+		source, _ := gnServe(t, server)
+		run := cswListWith(t, source, collectors.Network{User: "editor", Password: "s3<ret&"})
+		run.wantExactly(t, entries...)
+		gnWantRecord(t, gnLoad(t, run.refs)[0], "private")
+
+		run = cswListWith(t, source, collectors.Network{User: "editor", Password: "wrong"})
+		run.wantListed(t)
+		run.wantError(t, "check the user and password")
+
+		if version == sample.GeoNetwork26 {
+			return // it does not use the header
+		}
+		source, _ = gnServe(t, cswIntercept(server, func(_ http.ResponseWriter, r *http.Request, _ string) bool {
+			r.Header.Del("Authorization")
+			return false
+		}))
+		cswListWith(t, source, collectors.Network{User: "editor", Password: "s3<ret&"}).wantError(t, "only public records")
+	})
+}
+
+func TestGeoNetworkFallsBackToCSW(t *testing.T) {
+	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+		entries := sample.Entries(120)
+		source, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version, BlockSearch: true}, entries...))
+		run := cswList(t, source)
+		run.wantExactly(t, entries...)
+		if notices, ref := run.reasons(collectors.Notice), run.refs[0]; len(notices) != 1 || !strings.Contains(notices[0], "403") ||
+			ref.FileName != "GeoNetwork-"+ref.ID+".xml" || ref.Content == nil {
+			t.Errorf("notices = %q, first file %s", notices, ref.FileName)
+		}
+
+		source, _ = gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version, BlockSearch: true, DisableCSW: true}, entries...))
+		cswList(t, source).wantError(t, "403", "CSW is disabled")
+	})
+}
+
+func TestGeoNetworkThatHidesItsVersion(t *testing.T) {
+	for _, version := range gnVersions[1:] {
+		entries := sample.Entries(3)
+		source, _ := gnServe(t, cswIntercept(gnCatalog(sample.GeoNetworkOptions{Version: version}, entries...), func(w http.ResponseWriter, r *http.Request, _ string) bool {
+			hidden := strings.HasSuffix(r.URL.Path, "/site") || r.URL.Query().Get("type") == "site"
+			if hidden {
+				w.WriteHeader(http.StatusForbidden)
+			}
+			return hidden
+		}))
+		run := cswListWith(t, source, collectors.Network{User: "editor", Password: "s3<ret&"})
+		run.wantExactly(t, entries...)
+		if run.refs[0].Loader == nil {
+			t.Errorf("%s: the native search was not used", version)
+		}
+	}
+}
+
+func TestGeoNetworkReportsBrokenSearches(t *testing.T) {
+	entries := sample.Entries(1100)
+	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+		source, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version, EmptySearch: true}, entries[0]))
+		cswList(t, source).wantError(t, "empty reply")
+
+		cursor := regexp.MustCompile(`,"search_after":\[.*?\]`)
+		source, _ = gnServe(t, cswIntercept(gnCatalog(sample.GeoNetworkOptions{Version: version}, entries...), func(_ http.ResponseWriter, r *http.Request, body string) bool {
+			cswSetBody(r, cursor.ReplaceAllString(body, ""))
+			if query := r.URL.Query(); query.Has("from") {
+				query.Set("from", "1")
+				query.Set("to", "1000")
+				r.URL.RawQuery = query.Encode()
+			}
+			return false
+		}))
+		cswList(t, source).wantError(t, "1100", "repeat")
+	})
+	source, _ := gnServe(t, http.NotFoundHandler())
+	cswList(t, source).wantError(t, "found no GeoNetwork")
+}
+
+func TestCatalogSources(t *testing.T) {
+	describe := func(collector collectors.Collector) collectors.Source {
+		source, err := collector.Describe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return source
+	}
+	const url = "https://example.org/gn"
+	for name, spellings := range map[string][]collectors.Collector{
+		"geonetwork example.org/gn/srv": {collectors.GeoNetwork{URL: url}, collectors.GeoNetwork{URL: "http://me:pw@EXAMPLE.org:80/gn/srv/fre/csw?x=y", Query: "x"}},
+		"csw example.org/gn":            {collectors.CSW{URL: url + "/"}, collectors.CSW{URL: "http://me:pw@example.org/gn?SERVICE=CSW&Request=GetCapabilities"}},
+	} {
+		for _, collector := range spellings {
+			if got := describe(collector).Name; got != name {
+				t.Errorf("Name = %q, want %q", got, name)
+			}
+		}
+	}
+	seen, now := map[string]bool{}, time.Now()
+	for i, g := range []collectors.GeoNetwork{{}, {Native: true}, {Selects: []string{"x"}}, {Query: "x"}, {BBox: &collectors.BBox{}}, {After: now}, {Before: now}} {
+		g.URL = url
+		source := describe(g)
+		if key := fmt.Sprint(source.Filter, source.Variant); seen[key] || source.MayBeEmpty != (i >= 3) {
+			t.Errorf("%+v is described as %+v", g, source)
+		} else {
+			seen[key] = true
+		}
+	}
+	for _, bad := range []collectors.Collector{
+		collectors.GeoNetwork{URL: "example.org"}, collectors.GeoNetwork{URL: url, BBox: &collectors.BBox{South: 1}},
+		collectors.CSW{URL: url, PageSize: -1}, collectors.CSW{URL: url, Selects: []string{"("}},
+	} {
+		if _, err := bad.Describe(); err == nil {
+			t.Errorf("%+v is accepted", bad)
+		}
+	}
+}
