@@ -72,21 +72,13 @@ func (p *Pool) Open(collector Collector, network Network) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if network.MaxRecordSize < 0 || network.MaxCatalogSize < 0 || network.MaxXMLDepth < 0 {
-		return nil, errors.New("a size or depth limit cannot be negative")
-	}
 	starts := make([]*url.URL, len(source.URLs))
 	for i, text := range source.URLs {
 		if starts[i], err = fetch.ParseURL(text); err != nil {
 			return nil, err
 		}
 	}
-	client, err := fetch.New(fetch.Config{
-		Starts: starts, User: network.User, Password: network.Password, Header: network.Header,
-		Workers: network.Workers, Rate: network.Rate, Timeout: network.Timeout,
-		Retries: network.Retries, RetryWait: network.RetryWait,
-		CACert: network.CACert, AllowPrivate: network.AllowPrivate, Hosts: &p.hosts, Transport: network.Transport,
-	})
+	client, err := fetch.New(fetch.Config{Settings: fetch.Settings(network), Starts: starts, Hosts: &p.hosts})
 	if err != nil {
 		return nil, err
 	}

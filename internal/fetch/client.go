@@ -34,24 +34,34 @@ const maxRedirects = 10
 
 var userAgent = "harvest/" + version.String() + " (ISO 19115 metadata harvester; +https://" + version.Module + ")"
 
-// Config sets up a Client. Zero values mean the defaults.
-type Config struct {
-	// Starts are the URLs that the user gave. Their origins alone get
-	// credentials, and they decide whether private addresses may be reached.
-	Starts         []*url.URL
+// Settings has the fields of collectors.Network, which documents them and
+// converts to it. Zero values mean the defaults.
+type Settings struct {
+	Workers   int
+	Rate      float64
+	Timeout   time.Duration
+	Retries   int
+	RetryWait time.Duration
+
 	User, Password string
 	Header         http.Header
+	CACert         string
+	AllowPrivate   bool
 
-	Workers      int
-	Rate         float64 // requests per second and host; zero is no cap
-	Timeout      time.Duration
-	Retries      int // negative: none
-	RetryWait    time.Duration
-	CACert       string // a PEM file
-	AllowPrivate bool
+	MaxRecordSize, MaxCatalogSize int64
+	MaxXMLDepth                   int
 
-	Hosts     *Hosts            // shared with other clients; nil: not shared
-	Transport http.RoundTripper // replaces the connections, and with them the address guard
+	Transport http.RoundTripper
+}
+
+// Config sets up a Client.
+type Config struct {
+	Settings
+	// Starts are the URLs that the user gave. Their origins alone get
+	// credentials, and they decide whether private addresses may be reached.
+	Starts []*url.URL
+	// Hosts is shared with other clients; nil means not shared.
+	Hosts *Hosts
 }
 
 // Client makes requests for one source or publishing target. It is safe for
@@ -67,8 +77,8 @@ func New(config Config) (*Client, error) {
 	if config.Workers < 0 || config.Workers > MaxWorkers {
 		return nil, fmt.Errorf("workers must be between 1 and %d", MaxWorkers)
 	}
-	if config.Rate < 0 || config.Timeout < 0 || config.RetryWait < 0 {
-		return nil, errors.New("rate, timeout and retry-wait cannot be negative")
+	if config.Rate < 0 || min(config.Timeout, config.RetryWait) < 0 || min(config.MaxRecordSize, config.MaxCatalogSize) < 0 || config.MaxXMLDepth < 0 {
+		return nil, errors.New("a rate, time or limit cannot be negative")
 	}
 	config.Workers = cmp.Or(config.Workers, DefaultWorkers)
 	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
