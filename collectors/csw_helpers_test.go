@@ -3,6 +3,7 @@ package collectors_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -150,6 +151,15 @@ func cswIntercept(next http.Handler, answer func(w http.ResponseWriter, r *http.
 
 func cswSetBody(r *http.Request, body string) {
 	r.Body, r.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
+}
+
+// cswTinyEntries have records of just an identifier, which keeps large catalogs quick.
+func cswTinyEntries(n int) []sample.Entry {
+	entries := sample.Entries(n)
+	for i, e := range entries {
+		entries[i].XML = fmt.Appendf(nil, `<MD_Metadata xmlns="%s"><fileIdentifier><id>%s</id></fileIdentifier></MD_Metadata>`, iso.GMD, e.UUID)
+	}
+	return entries
 }
 
 // cswPlaces are entries for the filters to tell apart.

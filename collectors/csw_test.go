@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/iso"
 	"github.com/harvest/harvest/internal/sample"
 )
 
@@ -147,10 +146,7 @@ func TestCSWStopsAtTheWindow(t *testing.T) {
 }
 
 func TestCSWDistrustsGeoNetworksCountOf10000(t *testing.T) {
-	entries := sample.Entries(10_000)
-	for i, e := range entries {
-		entries[i].XML = fmt.Appendf(nil, `<MD_Metadata xmlns="%s"><fileIdentifier><id>%s</id></fileIdentifier></MD_Metadata>`, iso.GMD, e.UUID)
-	}
+	entries := cswTinyEntries(10_000)
 	url, _ := cswServe(t, gnCatalog(sample.GeoNetworkOptions{}, entries...))
 	run := cswList(t, collectors.CSW{URL: gnCSW(url, sample.GeoNetwork44), PageSize: 2500})
 	run.wantListed(t, entries...)

@@ -40,17 +40,22 @@ func gnWantRecord(t *testing.T, loaded collectors.Loaded, identifier string) *is
 	return record
 }
 
+// gnWantWhole requires every entry to be listed and to load.
+func gnWantWhole(t *testing.T, run cswRun, entries []sample.Entry) {
+	t.Helper()
+	run.wantExactly(t, entries...)
+	for i, loaded := range gnLoad(t, run.refs) {
+		if loaded.Err != nil || !bytes.Contains(loaded.Content, []byte(run.refs[i].ID)) {
+			t.Fatalf("%s: got %.100q, %v", run.refs[i].ID, loaded.Content, loaded.Err)
+		}
+	}
+}
+
 func TestGeoNetworkLoadsInBatches(t *testing.T) {
-	entries := sample.Entries(1200)
+	entries := cswTinyEntries(1200)
 	for version, requests := range map[sample.GeoNetworkVersion]int{sample.GeoNetwork312: 38, sample.GeoNetwork44: 29} {
 		source, meter := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version}, entries...))
-		run := cswList(t, source)
-		run.wantExactly(t, entries...)
-		for i, loaded := range gnLoad(t, run.refs) {
-			if loaded.Err != nil || !bytes.Contains(loaded.Content, []byte(run.refs[i].ID)) {
-				t.Fatalf("%s: got %.100q, %v", run.refs[i].ID, loaded.Content, loaded.Err)
-			}
-		}
+		gnWantWhole(t, cswList(t, source), entries)
 		if meter.Total() != requests {
 			t.Errorf("%s: %d requests, want %d", version, meter.Total(), requests)
 		}

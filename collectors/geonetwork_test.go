@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -40,13 +42,17 @@ func gnCSW(host string, version sample.GeoNetworkVersion) string {
 	return host + "/geonetwork/srv/eng/csw"
 }
 
-func TestGeoNetworkListsPastTheWindows(t *testing.T) {
-	entries := sample.Entries(25_000)
+func TestGeoNetworkArrivesWholePastTheWindows(t *testing.T) {
+	size, window := 25_000, 15_000
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		size, window = size/10, window/10 // the detector makes it ten times as slow
+	}
+	entries := cswTinyEntries(size)
 	for _, version := range []sample.GeoNetworkVersion{sample.GeoNetwork312, sample.GeoNetwork44} {
 		t.Run(string(version), func(t *testing.T) {
 			t.Parallel()
-			source, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version}, entries...))
-			cswList(t, source).wantExactly(t, entries...)
+			source, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version, Window: window}, entries...))
+			gnWantWhole(t, cswList(t, source), entries)
 		})
 	}
 }
@@ -187,6 +193,19 @@ func TestGeoNetworkThatHidesItsVersion(t *testing.T) {
 			t.Errorf("%s: the native search was not used", version)
 		}
 	}
+}
+
+func TestGeoNetworkIsFoundDespiteAFailedProbe(t *testing.T) {
+	entries := sample.Entries(1)
+	var failed atomic.Bool
+	source, _ := gnServe(t, cswIntercept(gnCatalog(sample.GeoNetworkOptions{Version: sample.GeoNetwork26}, entries...), func(w http.ResponseWriter, r *http.Request, _ string) bool {
+		fail := strings.HasSuffix(r.URL.Path, "/en/xml.info") && !failed.Swap(true)
+		if fail {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+		return fail
+	}))
+	cswList(t, source).wantExactly(t, entries...)
 }
 
 func TestGeoNetworkReportsBrokenSearches(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/harvest/harvest/internal/csw"
@@ -64,7 +65,7 @@ func (s *Site) identify(ctx context.Context) error {
 		{"eng", s.request(s.serviceIn("eng", "xml.info?type=site"), xmlType), versionInXML},
 		{"en", s.request(s.serviceIn("en", "xml.info?type=site"), xmlType), versionInXML},
 	}
-	for _, probe := range probes {
+	for _, probe := range slices.Repeat(probes, 2) { // the right one may have met a hiccup
 		var version Version
 		err := s.probe(ctx, probe.request, func(body []byte) error {
 			text, err := probe.version(body)
