@@ -41,6 +41,8 @@ type Source struct {
 	Variant string
 	// MayBeEmpty is set when a date or search filter would explain finding nothing.
 	MayBeEmpty bool
+	// Advice is what to tell the user if the server offers or serves no record at all.
+	Advice string
 }
 
 // Collect lists the records of one source, in a session of its own.

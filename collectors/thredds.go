@@ -79,8 +79,13 @@ func (t Thredds) Describe() (Source, error) {
 		URLs:       t.urls(),
 		Filter:     fmt.Sprintf("%v skip=%q depth=%d same-host=%t", l.filter, l.skips, *cmp.Or(t.Depth, new(-1)), t.SameHost),
 		MayBeEmpty: l.filter.hasDates(),
+		Advice:     enableISO,
 	}, nil
 }
+
+const enableISO = "The server's ISO service seems to be off. Its administrator can turn it on with " +
+	"<NCISO><isoAllow>true</isoAllow></NCISO> in threddsConfig.xml and a service of type ISO in the catalog; " +
+	"TDS 5.5 and 5.6 also need the ncISO plugin."
 
 func (t Thredds) urls() []string { return append([]string{t.URL}, t.MoreURLs...) }
 

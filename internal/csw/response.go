@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/harvest/harvest/internal/csw/paging"
 	"github.com/harvest/harvest/internal/digest"
 	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/iso"
+	"github.com/harvest/harvest/internal/paging"
 	"github.com/harvest/harvest/internal/reply"
 	"github.com/harvest/harvest/internal/xmlscan"
 )

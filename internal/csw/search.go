@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/harvest/harvest/internal/csw/paging"
+	"github.com/harvest/harvest/internal/paging"
 )
 
 // Search is a GetRecords query that the server has accepted.

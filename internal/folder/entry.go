@@ -54,7 +54,7 @@ func (s *Stored) matches(info fs.FileInfo) bool {
 
 // Drop says which step left a record out, and why.
 type Drop struct {
-	Step   string `json:"step"`
+	Step   int    `json:"step"` // its place in the chain, from 0
 	Reason string `json:"reason"`
 }
 

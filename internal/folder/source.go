@@ -2,7 +2,6 @@ package folder
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/harvest/harvest/internal/digest"
@@ -28,8 +27,11 @@ type Change struct {
 	Kind               Kind
 	File, PreviousFile string
 	URL, Identifier    string
-	Step, Reason       string
+	Step               int // of a drop
+	Reason             string
 	Err                error
+	// Again is set if the record has been reported before in this run.
+	Again bool
 }
 
 // SourceConfig describes one source's run.
@@ -89,17 +91,25 @@ type Item struct {
 	group digest.Sum
 }
 
-// List notes that the listing has a record, which protects its file. It returns
-// false if there is nothing more to do, because this or another source has
-// listed the same record in this run.
-func (s *Source) List(key, group, url string) (Item, bool) {
+// Standing says whether a listed record is the source's to handle.
+type Standing uint8
+
+// The standings.
+const (
+	Own         Standing = iota
+	ListedTwice          // by this source
+	Shared               // another source has it in this run; it is reported as unchanged
+)
+
+// List notes that the listing has a record, which protects its file.
+func (s *Source) List(key, group, url string) (Item, Standing) {
 	f := s.f
 	item := Item{key: digest.Strings(key), group: digest.Strings(group)}
 	f.mu.Lock()
 	item.id = f.findOrAdd(s.id, item.key)
 	if f.slot(item.id).marks&listed != 0 {
 		f.mu.Unlock()
-		return item, false
+		return item, ListedTwice
 	}
 	f.slot(item.id).marks |= listed
 	s.listed++
@@ -117,8 +127,9 @@ func (s *Source) List(key, group, url string) (Item, bool) {
 	f.mu.Unlock()
 	if shared != nil {
 		s.report(Change{Kind: Unchanged, File: shared.File, URL: url, Identifier: shared.Identifier, Reason: sharedReason})
+		return item, Shared
 	}
-	return item, shared == nil
+	return item, Own
 }
 
 const sharedReason = "another source has the same record"
@@ -188,18 +199,10 @@ func (s *Source) sameInputs(e *Entry, listing digest.Sum) bool {
 	return e != nil && !s.chain.IsZero() && e.Chain == s.chain && e.Listing == listing
 }
 
-// Keep reports a Current record as it stands. checked says that the server has
-// just confirmed it.
-func (s *Source) Keep(item Item, url string, checked bool) {
-	e := item.Entry
-	if checked {
-		e.Checked = time.Now().UnixMicro()
-		s.save(item.id, e)
-	}
-	s.report(standing(e, url))
-}
+// Keep reports a Current record as it stands.
+func (s *Source) Keep(item Item, url string) { s.report(asItStands(item.Entry, url)) }
 
-func standing(e *Entry, url string) Change {
+func asItStands(e *Entry, url string) Change {
 	change := Change{Kind: Unchanged, File: e.File, URL: url, Identifier: e.Identifier}
 	if e.Dropped != nil {
 		change.Kind, change.Step, change.Reason = Dropped, e.Dropped.Step, e.Dropped.Reason
@@ -230,36 +233,4 @@ func (s *Source) save(id slotID, entry *Entry) {
 	s.f.mu.Lock()
 	defer s.f.mu.Unlock()
 	s.f.put(id, entry)
-}
-
-// Census counts a source's files.
-type Census struct {
-	Files int
-	// MissingID and SharedID count those without an identifier, and those whose
-	// identifier another file in the folder has too.
-	MissingID, SharedID int
-}
-
-// Census counts the source's files as they stand.
-func (s *Source) Census() Census {
-	s.f.mu.Lock()
-	defer s.f.mu.Unlock()
-	var identifiers []uint64
-	for _, slot := range s.f.all {
-		identifiers = append(identifiers, slot.identifier)
-	}
-	slices.Sort(identifiers)
-	var census Census
-	for _, slot := range s.f.all {
-		if slot.source != s.id || slot.name.IsZero() {
-			continue
-		}
-		census.Files++
-		if i, _ := slices.BinarySearch(identifiers, slot.identifier); slot.identifier == 0 {
-			census.MissingID++
-		} else if i+1 < len(identifiers) && identifiers[i+1] == slot.identifier {
-			census.SharedID++
-		}
-	}
-	return census
 }

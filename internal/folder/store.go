@@ -134,7 +134,7 @@ func (s *Source) keep(id slotID, entry *Entry, url string) error {
 	}
 	entry.URL, entry.ModTime = url, info.ModTime().UnixNano()
 	s.save(id, entry)
-	s.report(standing(entry, url))
+	s.report(asItStands(entry, url))
 	return nil
 }
 
@@ -189,7 +189,7 @@ func (s *Source) drop(item Item, origin Origin, drop Drop, claim digest.Sum) {
 	entry := s.successor(item, origin)
 	entry.Dropped, entry.Claim = &drop, claim
 	s.save(item.id, entry)
-	change := standing(entry, origin.URL)
+	change := asItStands(entry, origin.URL)
 	change.Identifier = origin.Identifier
 	s.report(change)
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/harvest/harvest/internal/csw"
-	"github.com/harvest/harvest/internal/csw/paging"
+	"github.com/harvest/harvest/internal/paging"
 	"github.com/harvest/harvest/internal/reply"
 )
 

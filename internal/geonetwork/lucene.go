@@ -11,8 +11,8 @@ import (
 	"github.com/antchfx/xmlquery"
 
 	"github.com/harvest/harvest/internal/csw"
-	"github.com/harvest/harvest/internal/csw/paging"
 	"github.com/harvest/harvest/internal/digest"
+	"github.com/harvest/harvest/internal/paging"
 	"github.com/harvest/harvest/internal/reply"
 )
 

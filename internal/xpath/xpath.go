@@ -57,6 +57,27 @@ func Compile(source string) (*Expr, error) {
 	return e, nil
 }
 
+// Cached is Compile for expressions that come again with every record.
+func Cached(source string) (*Expr, error) {
+	cache.Lock()
+	defer cache.Unlock()
+	if expr := cache.exprs[source]; expr != nil {
+		return expr, nil
+	}
+	expr, err := Compile(source)
+	if err == nil && len(cache.exprs) < maxCached {
+		cache.exprs[source] = expr
+	}
+	return expr, err
+}
+
+const maxCached = 256
+
+var cache = struct {
+	sync.Mutex
+	exprs map[string]*Expr
+}{exprs: map[string]*Expr{}}
+
 func (e *Expr) String() string { return e.source }
 
 // Result is the value of an expression.

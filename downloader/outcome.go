@@ -1,0 +1,93 @@
+package downloader
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/harvest/harvest/collectors"
+)
+
+// conclude sets the report's outcome from what has been counted so far.
+func (r *run) conclude() *Report {
+	report := r.report
+	if report.Finished.IsZero() {
+		report.Finished = time.Now().UTC()
+	}
+	if report.ListingComplete {
+		report.LastComplete = report.Started
+	}
+	got := report.harvested()
+	if r.task.List != nil {
+		got = report.Listed
+	}
+	switch {
+	case r.interrupted != nil:
+		report.Outcome, report.Err = Interrupted, r.interrupted
+	case r.fatal != nil && got == 0:
+		report.Outcome, report.Reason, report.Err = Nothing, r.fatal.Error(), r.fatal
+	case r.fatal != nil:
+		report.Outcome, report.Reason, report.Err = Partial, r.fatal.Error(), fmt.Errorf("%w: %w", ErrPartial, r.fatal)
+	case got == 0 && (report.Failed > 0 || !r.emptinessIsAskedFor()):
+		report.Outcome, report.Reason = Nothing, r.whyNothing()
+		report.Err = errors.New(report.Source + ": " + report.Reason)
+	case report.Failed > 0 || len(report.Problems) > 0:
+		report.Outcome, report.Err = Partial, fmt.Errorf("%w: %s", ErrPartial, report.firstTrouble())
+	default:
+		if report.Outcome = Complete; got == 0 {
+			report.Reason = "no record matches the date or search filters"
+		}
+	}
+	return report
+}
+
+func (r *run) emptinessIsAskedFor() bool {
+	return r.session.Source().MayBeEmpty && (r.searched || r.report.skip(collectors.OutOfDates) != nil)
+}
+
+func (r *Report) skip(verdict collectors.Verdict) *Skip {
+	if i := slices.IndexFunc(r.Skips, func(s Skip) bool { return s.Verdict == verdict }); i >= 0 {
+		return &r.Skips[i]
+	}
+	return nil
+}
+
+func (r *Report) firstTrouble() string {
+	if len(r.Failures) == 0 {
+		return r.Problems[0]
+	}
+	first := r.Failures[0].First[0]
+	text := strings.TrimPrefix(first.URL+": "+first.Cause, ": ")
+	if r.Failed > 1 {
+		text += fmt.Sprintf(" (and %d more failed)", r.Failed-1)
+	}
+	return text
+}
+
+func (r *run) whyNothing() string {
+	report, advice := r.report, r.session.Source().Advice
+	switch {
+	case report.Listed > 0 && r.unserved >= report.Listed && advice != "":
+		return fmt.Sprintf("all %d records are listed but not served. %s", report.Listed, advice)
+	case report.Failed > 0:
+		return report.firstTrouble()
+	}
+	if skip := report.skip(collectors.NotSelected); skip != nil {
+		return fmt.Sprintf("none of %d records matches --select %s; a pattern must match from the start of the ID, and --debug shows the IDs", skip.Records, skip.Reason)
+	}
+	if report.skip(collectors.Skipped) != nil {
+		return "everything was skipped by a pattern; --no-default-skips removes the default ones"
+	}
+	if skip := report.skip(collectors.OutOfReach); skip != nil {
+		return "no record is in reach; the rest is " + skip.Reason
+	}
+	if skip := report.skip(collectors.NoService); skip != nil {
+		return fmt.Sprintf("none of %d datasets has an ISO service. %s", skip.Records, advice)
+	}
+	if report.skip(collectors.NotISO) != nil {
+		return "none of the records is ISO 19115"
+	}
+	return "the source lists no records"
+}

@@ -1,0 +1,80 @@
+package downloader
+
+import (
+	"strings"
+	"sync"
+)
+
+// maxQueued is how many bytes of listed records may wait. Beyond it the listing
+// waits too, so that a slow server, disk or modifier cannot fill memory.
+const maxQueued = 48 << 20
+
+// queue runs jobs in one lane for each host, so that a slow host holds up only
+// its own.
+type queue struct {
+	mu      sync.Mutex
+	room    sync.Cond
+	weight  int
+	lanes   map[string]*lane
+	running sync.WaitGroup
+}
+
+type lane struct {
+	jobs    []job
+	workers int
+}
+
+type job struct {
+	weight int
+	do     func()
+}
+
+func newQueue() *queue {
+	q := &queue{lanes: map[string]*lane{}}
+	q.room.L = &q.mu
+	return q
+}
+
+// add queues do on url's host, where up to width jobs run at once. It never
+// waits, so jobs may add jobs.
+func (q *queue) add(url string, width, weight int, do func()) {
+	_, rest, _ := strings.Cut(url, "://")
+	host, _, _ := strings.Cut(rest, "/")
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	l := q.lanes[host]
+	if l == nil {
+		l = new(lane)
+		q.lanes[host] = l
+	}
+	l.jobs, q.weight = append(l.jobs, job{weight, do}), q.weight+weight
+	if l.workers < width {
+		l.workers++
+		q.running.Go(func() { q.work(l) })
+	}
+}
+
+func (q *queue) work(l *lane) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(l.jobs) > 0 {
+		next := l.jobs[0]
+		l.jobs[0], l.jobs = job{}, l.jobs[1:]
+		q.mu.Unlock()
+		next.do()
+		q.mu.Lock()
+		q.weight -= next.weight
+		q.room.Signal()
+	}
+	l.workers--
+}
+
+func (q *queue) waitForRoom() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for q.weight > maxQueued {
+		q.room.Wait()
+	}
+}
+
+func (q *queue) wait() { q.running.Wait() }

@@ -1,0 +1,110 @@
+package downloader
+
+import (
+	"errors"
+	"time"
+
+	"github.com/harvest/harvest/collectors"
+	"github.com/harvest/harvest/internal/folder"
+)
+
+// ErrPartial says that a run harvested some of its source but not all.
+var ErrPartial = errors.New("the harvest is partial")
+
+// Outcome sums up a run.
+type Outcome string
+
+// The outcomes.
+const (
+	Complete    Outcome = "complete"
+	Partial     Outcome = "partial"
+	Nothing     Outcome = "nothing" // could be harvested
+	Interrupted Outcome = "interrupted"
+)
+
+// Report sums up one source's run. Its size is bounded; each single change goes
+// to [XmlDownloader.OnEvent].
+type Report struct {
+	Source  string  `json:"source"`
+	Dir     string  `json:"dir,omitempty"`
+	DryRun  bool    `json:"dry_run,omitempty"`
+	Outcome Outcome `json:"outcome"`
+	// Reason says why the run stopped or found nothing, if it did.
+	Reason string `json:"reason,omitempty"`
+	// Err is nil exactly if the run was Complete.
+	Err error `json:"-"`
+
+	Started  time.Time `json:"started"`
+	Finished time.Time `json:"finished"`
+	// LastComplete is when the latest run with a complete listing started.
+	LastComplete time.Time `json:"last_complete,omitzero"`
+
+	Listed          int  `json:"listed"`
+	ListingComplete bool `json:"listing_complete"`
+
+	Added     int `json:"added"`
+	Updated   int `json:"updated"`
+	Renamed   int `json:"renamed"`
+	Unchanged int `json:"unchanged"`
+	Dropped   int `json:"dropped"`
+	Removed   int `json:"removed"`
+	// Failed counts records, and parts of the listing such as catalogs.
+	Failed int `json:"failed"`
+
+	// Files is how many files the source now has. Of those, Withdrawn are of
+	// records that have left the source, DroppedFiles of records now dropped,
+	// and Excluded of records outside the filters. Only a complete listing shows
+	// the last three.
+	Files        int `json:"files"`
+	Withdrawn    int `json:"withdrawn"`
+	DroppedFiles int `json:"dropped_files"`
+	Excluded     int `json:"excluded"`
+	// MissingID and SharedID count the files without an identifier, and those
+	// that share theirs with another in the folder.
+	MissingID int `json:"missing_identifier"`
+	SharedID  int `json:"shared_identifier"`
+
+	Skips    []Skip         `json:"skips,omitempty"`
+	Drops    []StepCount    `json:"drops,omitempty"`
+	Notes    []StepCount    `json:"notes,omitempty"`
+	Failures []FailureGroup `json:"failures,omitempty"`
+	// Problems make the run partial without being one record's, such as a
+	// refusal to prune. Notices do not.
+	Problems []string `json:"problems,omitempty"`
+	Notices  []string `json:"notices,omitempty"`
+}
+
+// Skip counts what the collector left out for one reason.
+type Skip struct {
+	Verdict  collectors.Verdict `json:"verdict"`
+	Reason   string             `json:"reason,omitempty"`
+	Records  int                `json:"records"`
+	Catalogs int                `json:"catalogs"`
+}
+
+// StepCount counts the records that one modifier dropped, or noted, for one reason.
+type StepCount struct {
+	Step    string `json:"step"`
+	Reason  string `json:"reason"`
+	Records int    `json:"records"`
+}
+
+// FailureGroup holds failures whose causes differ in details at most.
+type FailureGroup struct {
+	Count int `json:"count"`
+	// First lists the first twenty.
+	First []Failure `json:"first"`
+}
+
+// Failure is a record or a part of the listing that could not be had.
+type Failure struct {
+	URL   string `json:"url"`
+	Cause string `json:"cause"`
+}
+
+// harvested counts the records that were dealt with.
+func (r *Report) harvested() int { return r.Added + r.Updated + r.Renamed + r.Unchanged + r.Dropped }
+
+func (r *Report) setCensus(census folder.Census) {
+	r.Files, r.MissingID, r.SharedID = census.Files, census.MissingID, census.SharedID
+}
