@@ -163,6 +163,8 @@ func (c *csw) compileFilter(operator *etree.Element) (predicate, error) {
 		return mentioning(literal), nil
 	case property == "identifier" && tag == "PropertyIsEqualTo":
 		return func(e *Entry) bool { return e.UUID == literal }, nil
+	case property == "parentidentifier" && tag == "PropertyIsEqualTo":
+		return func(e *Entry) bool { return e.Parent == literal }, nil
 	case property == "modified":
 		return dated(c.modified, dateComparisons[tag], literal)
 	}

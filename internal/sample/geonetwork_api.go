@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -33,6 +34,10 @@ func (g *GeoNetwork) serveAPI(c call, path string) {
 		g.serveSearch(c, g.searchElastic)
 	case path == "records" && c.r.Method == http.MethodPut:
 		g.publish(c)
+	case path == "records" && c.r.Method == http.MethodDelete && c.signedIn:
+		g.deleteListed(c)
+	case strings.HasPrefix(path, "records/") && c.r.Method == http.MethodPut && c.signedIn:
+		g.share(c, strings.TrimPrefix(path, "records/"))
 	case strings.HasPrefix(path, "records/"):
 		g.serveRecord(c, strings.TrimPrefix(path, "records/"))
 	default:
@@ -102,7 +107,7 @@ func (g *GeoNetwork) publish(c call) {
 		sendAPIError(c, http.StatusUnsupportedMediaType, "Content type not supported")
 	case group == "" && g.options.Version == GeoNetwork44:
 		sendAPIError(c, http.StatusBadRequest, "Required request parameter 'group' is not present")
-	case group != "" && group != "2" && group != "3":
+	case group != "" && !isGroup(group):
 		sendAPIError(c, http.StatusBadRequest, "Group '"+group+"' not found")
 	default:
 		g.importRecord(c, query)
@@ -138,7 +143,7 @@ func (g *GeoNetwork) importRecord(c call, query url.Values) {
 	}
 	g.Put(e)
 	stored, _ := g.Entry(e.UUID)
-	sendJSON(c.w, http.StatusCreated, importReport{
+	sendJSON(c.w, http.StatusCreated, processingReport{
 		UUID:      uuidOf(rand.Text()),
 		Errors:    []string{},
 		Processed: 1,
@@ -146,11 +151,49 @@ func (g *GeoNetwork) importRecord(c call, query url.Values) {
 	})
 }
 
-type importReport struct {
+// deleteListed splits a lone value at its commas, as Spring does.
+func (g *GeoNetwork) deleteListed(c call) {
+	uuids := c.r.URL.Query()["uuids"]
+	if len(uuids) == 1 {
+		uuids = strings.Split(uuids[0], ",")
+	}
+	report := processingReport{UUID: uuidOf(rand.Text()), Errors: []string{}}
+	for _, uuid := range slices.Compact(slices.Sorted(slices.Values(uuids))) {
+		if g.lookup(uuid) == nil {
+			report.Absent++
+			continue
+		}
+		g.Delete(uuid)
+		report.Processed++
+	}
+	sendJSON(c.w, http.StatusOK, report)
+}
+
+// share answers PUT {id}/unpublish and {id}/group. Entries keep no group.
+func (g *GeoNetwork) share(c call, path string) {
+	id, change, _ := strings.Cut(path, "/")
+	group, _ := io.ReadAll(c.r.Body) // half a number is no group
+	switch e := cmp.Or(g.lookup(id), g.lookupID(id)); {
+	case e != nil && change == "unpublish":
+		private := *e
+		private.Private = true
+		g.Put(private)
+	case e != nil && change == "group" && isGroup(string(group)):
+	default:
+		sendAPIError(c, http.StatusNotFound, "No such record, group or change: "+path)
+		return
+	}
+	c.w.WriteHeader(http.StatusNoContent)
+}
+
+func isGroup(id string) bool { return id == "2" || id == "3" }
+
+type processingReport struct {
 	UUID           string               `json:"uuid"` // of the report, not of the record
 	Errors         []string             `json:"errors"`
 	MetadataErrors struct{}             `json:"metadataErrors"`
 	Processed      int                  `json:"numberOfRecordsProcessed"`
+	Absent         int                  `json:"numberOfNullRecords"`
 	WithErrors     int                  `json:"numberOfRecordsWithErrors"`
 	Infos          map[int][]importInfo `json:"metadataInfos"`
 }
