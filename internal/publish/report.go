@@ -1,5 +1,10 @@
 package publish
 
+import (
+	"fmt"
+	"slices"
+)
+
 // Action is what happened to a record.
 type Action string
 
@@ -36,4 +41,47 @@ type Report struct {
 	// Problems are tied to no record, such as a refused prune. They make the
 	// run partial.
 	Problems []string `json:"problems,omitempty"`
+}
+
+// maxCause is where a cause is cut, in characters.
+const maxCause = 600
+
+func (r *run) fail(file, identifier string, err error) {
+	cause := fmt.Sprintf("%.*s", maxCause, r.to.client.Scrub(err))
+	r.tell(Change{Action: Failed, File: file, Identifier: identifier, Cause: cause})
+}
+
+func (r *run) tell(change Change) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch change.Action {
+	case Inserted:
+		r.report.Inserted++
+	case Updated:
+		r.report.Updated++
+	case Withdrawn:
+		r.report.Withdrawn++
+		r.report.Gone--
+	case Failed:
+		r.report.Failed++
+		r.failedFiles.Add(change.File)
+	}
+	if r.target.OnChange != nil {
+		r.target.OnChange(change)
+	}
+}
+
+func (r *run) hasFailed(file string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	_, failed := r.failedFiles[keyOf(file)]
+	return failed
+}
+
+func (r *run) notice(text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.Contains(r.report.Notices, text) {
+		r.report.Notices = append(r.report.Notices, text)
+	}
 }
