@@ -74,7 +74,7 @@ func (e *Error) Status() int { return fetch.Status(e.Err) }
 
 // errorAt ties err to a URL, unless it has one.
 func errorAt(url string, err error) error {
-	if _, located := errors.AsType[*Error](err); located || err == nil {
+	if _, located := errors.AsType[*Error](err); located || err == nil || url == "" {
 		return err
 	}
 	return &Error{URL: url, Err: err}

@@ -60,7 +60,7 @@ func (c CSW) Describe() (Source, error) {
 
 // Collect implements [Collector].
 func (c CSW) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error] {
-	return cswCollect(ctx, session, func(out *cswOutlet) error {
+	return collect(ctx, session, func(out *outlet) error {
 		out.url = fetch.Redact(c.URL)
 		endpoint, id, criteria, err := c.check()
 		if err != nil {

@@ -30,7 +30,7 @@ const gnCountCap = 10_000
 
 var gnCSWPath = regexp.MustCompile(`/[\w-]+/[a-z]{3}/csw/?$`)
 
-func (l *cswListing) run(ctx context.Context, out *cswOutlet) error {
+func (l *cswListing) run(ctx context.Context, out *outlet) error {
 	if err := l.open(ctx); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (l *cswListing) open(ctx context.Context) (err error) {
 	return nil
 }
 
-func (l *cswListing) deliver(ctx context.Context, out *cswOutlet) error {
+func (l *cswListing) deliver(ctx context.Context, out *outlet) error {
 	c := l.criteria
 	if c.hasDates() {
 		out.searched(strings.TrimPrefix(c.search()+" and the dates", " and "))
@@ -69,7 +69,8 @@ func (l *cswListing) deliver(ctx context.Context, out *cswOutlet) error {
 		case result.Record == nil:
 			out.decide(Decision{Verdict: NotISO, Reason: result.Foreign, Subject: fmt.Sprintf("record %d", result.Position)})
 		default:
-			more = out.offer(l.ref(result, out), selects)
+			ref := l.ref(result, out)
+			more = out.offer(ref, ref.ID, selects)
 		}
 		if !more {
 			return nil
@@ -84,7 +85,7 @@ func (l *cswListing) deliver(ctx context.Context, out *cswOutlet) error {
 
 // ref keys a record that has no identifier by its title, which outlasts most
 // edits, and numbers the records that share either.
-func (l *cswListing) ref(result csw.Result, out *cswOutlet) Ref {
+func (l *cswListing) ref(result csw.Result, out *outlet) Ref {
 	record := result.Record
 	ref := Ref{Key: record.Identifier, ID: record.Identifier, Name: record.Title, Content: record.Bytes}
 	ref.Modified, _ = dates.Parse(record.DateStamp) // zero if there is none

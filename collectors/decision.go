@@ -27,6 +27,7 @@ const (
 	OutOfReach  Verdict = "out of reach" // past the depth, or on another host
 	NoService   Verdict = "no ISO service"
 	NotISO      Verdict = "not ISO" // such as Dublin Core
+	NoURL       Verdict = "no URL"  // a row of a table
 	Duplicate   Verdict = "already seen"
 	Container   Verdict = "only holds others"
 	// Searched says that the server applied a search, so the listing does not

@@ -14,7 +14,7 @@ import (
 	"github.com/harvest/harvest/internal/iso"
 )
 
-const gnFilePrefix = "GeoNetwork-"
+const geoNetworkPrefix = "GeoNetwork-"
 
 // GeoNetwork lists the ISO records of a GeoNetwork catalog, version 2.6 or
 // later, without templates and drafts. If the catalog's own search is blocked,
@@ -49,7 +49,7 @@ func (g GeoNetwork) Describe() (Source, error) {
 
 // Collect implements [Collector].
 func (g GeoNetwork) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error] {
-	return cswCollect(ctx, session, func(out *cswOutlet) error {
+	return collect(ctx, session, func(out *outlet) error {
 		out.url = fetch.Redact(g.URL)
 		at, criteria, err := g.check()
 		if err != nil {
@@ -84,7 +84,7 @@ func (g GeoNetwork) schema() string {
 type gnListing struct {
 	*gnLoader
 	criteria cswCriteria
-	out      *cswOutlet
+	out      *outlet
 }
 
 func (l gnListing) run(ctx context.Context) error {
@@ -106,7 +106,7 @@ func (l gnListing) run(ctx context.Context) error {
 		case !csw.IsISOSchema(entry.Schema):
 			l.out.decide(Decision{Verdict: NotISO, Reason: entry.Schema, Subject: entry.UUID, Key: entry.UUID})
 		default:
-			more = l.out.offer(l.ref(entry), l.criteria.filter)
+			more = l.out.offer(l.ref(entry), entry.UUID, l.criteria.filter)
 		}
 		if !more {
 			break
@@ -118,7 +118,7 @@ func (l gnListing) run(ctx context.Context) error {
 func (l gnListing) ref(entry geonetwork.Entry) Ref {
 	ref := Ref{
 		Key: entry.UUID, ID: entry.UUID, InternalID: entry.ID, Name: entry.Title,
-		FileName: gnFilePrefix + entry.UUID + ".xml", Version: entry.ChangeDate, Loader: l.gnLoader,
+		FileName: geoNetworkPrefix + entry.UUID + ".xml", Version: entry.ChangeDate, Loader: l.gnLoader,
 	}
 	ref.Modified, _ = dates.Parse(entry.ChangeDate) // zero if there is none
 	if l.native || entry.Schema == "iso19139" {
@@ -142,5 +142,5 @@ func (l gnListing) fallBack(ctx context.Context, blocked error) error {
 }
 
 func (l gnListing) cswListing() *cswListing {
-	return &cswListing{client: l.csw, criteria: l.criteria, id: l.site.UUID, pageSize: cswDefaultPageSize, filePrefix: gnFilePrefix}
+	return &cswListing{client: l.csw, criteria: l.criteria, id: l.site.UUID, pageSize: cswDefaultPageSize, filePrefix: geoNetworkPrefix}
 }

@@ -91,19 +91,16 @@ func (t Thredds) urls() []string { return append([]string{t.URL}, t.MoreURLs...)
 
 // Collect implements [Collector].
 func (t Thredds) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error] {
-	return func(yield func(Ref, error) bool) {
+	return collect(ctx, session, func(out *outlet) error {
 		l, err := t.prepare()
 		if err != nil {
-			yield(Ref{}, err)
-			return
+			return err
 		}
-		l.session, l.yield = session, yield
-		w := walker[catalogPage]{
-			session: session, depth: t.Depth, maxLevels: cmp.Or(t.MaxCatalogDepth, defaultMaxLevels),
-			load: l.load, visit: l.visit, fail: l.fail,
-		}
+		l.outlet = out
+		w := walker[catalogPage]{outlet: out, depth: t.Depth, maxLevels: t.MaxCatalogDepth, load: l.load, visit: l.visit}
 		w.walk(ctx, l.starts)
-	}
+		return nil
+	})
 }
 
 // threddsListing is one walk in progress.
@@ -114,15 +111,14 @@ type threddsListing struct {
 	filter  filter
 	skips   patterns
 
-	session *Session
-	yield   func(Ref, error) bool
-	seen    digest.Set
-	access  []thredds.Access // reused between datasets
+	*outlet
+	seen   digest.Set
+	access []thredds.Access // reused between datasets
 }
 
 func (t Thredds) prepare() (l *threddsListing, err error) {
-	if t.Depth != nil && *t.Depth < 0 || t.MaxCatalogDepth < 0 {
-		return nil, errors.New("a depth cannot be negative")
+	if err := checkDepths(t.Depth, t.MaxCatalogDepth); err != nil {
+		return nil, err
 	}
 	l = &threddsListing{subsets: map[string]string{}, seen: digest.Set{}}
 	if l.filter, err = newFilter(t.Selects, t.After, t.Before); err != nil {
@@ -134,13 +130,14 @@ func (t Thredds) prepare() (l *threddsListing, err error) {
 	if l.skips, err = compilePatterns(t.Skips); err != nil {
 		return nil, err
 	}
-	if l.starts, err = parseStarts(t.urls()); err != nil {
-		return nil, err
-	}
 	if t.SameHost {
 		l.hosts = map[string]bool{}
 	}
-	for i, pasted := range l.starts {
+	for _, text := range t.urls() {
+		pasted, err := fetch.ParseURL(text)
+		if err != nil {
+			return nil, err
+		}
 		start := thredds.XMLForm(fetch.Bare(pasted))
 		if _, id := thredds.WithoutDataset(start); id != "" || pasted.Fragment == "" {
 			l.subsets[pageKey(start)] = id
@@ -148,7 +145,7 @@ func (t Thredds) prepare() (l *threddsListing, err error) {
 			start.RawQuery = strings.TrimPrefix(start.RawQuery+"&dataset="+queryEscape(pasted.Fragment), "&")
 			l.subsets[pageKey(start)] = pasted.Fragment
 		}
-		if l.starts[i] = start; t.SameHost {
+		if l.starts = append(l.starts, start); t.SameHost {
 			l.hosts[fetch.HostName(start)] = true
 		}
 	}
@@ -199,8 +196,6 @@ func guessCatalog(u *url.URL) *url.URL {
 	}
 	return nil
 }
-
-func (l *threddsListing) fail(err error) bool { return l.yield(Ref{}, err) }
 
 func (l *threddsListing) visit(b *branch[catalogPage]) (links []*url.URL, more bool) {
 	catalog := b.page.Catalog

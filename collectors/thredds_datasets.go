@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/filename"
 	"github.com/harvest/harvest/internal/thredds"
 )
 
@@ -78,11 +79,13 @@ func (l *threddsListing) judge(catalog *thredds.Catalog, dataset *thredds.Datase
 	decision.Verdict = Kept
 	return Ref{
 		URL: service.URL + separator + "dataset=" + queryEscape(id), Key: decision.Key,
-		FileName: strings.ReplaceAll(strings.TrimLeft(service.Path, "/"), "/", "_") + ".xml",
+		FileName: flatName(service.Path),
 		ID:       id, Name: dataset.Name, Modified: modified, Size: max(dataset.Size, 0),
 		Access: dataAccess(l.access), Version: dataset.Version(),
 	}, decision, nil
 }
+
+func flatName(urlPath string) string { return filename.Flat(strings.TrimLeft(urlPath, "/")) + ".xml" }
 
 func dataAccess(all []thredds.Access) []Access {
 	list := make([]Access, 0, len(all)-1)

@@ -1,7 +1,9 @@
 package collectors
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -46,14 +48,12 @@ type branch[P page] struct {
 
 // walker visits a tree of pages, loading ahead on every host at once.
 type walker[P page] struct {
-	session   *Session
+	*outlet
 	depth     *int // nil: no limit set by the user
-	maxLevels int
+	maxLevels int  // zero: the default
 	load      func(ctx context.Context, at *url.URL, isStart bool) (P, error)
 	// visit handles a page and returns the links to follow, or false to stop the walk.
 	visit func(b *branch[P]) (links []*url.URL, more bool)
-	// fail reports an error and returns false to stop the walk.
-	fail func(error) bool
 
 	hosts  []*frontier[P]
 	levels map[digest.Sum]int // of every page met
@@ -74,16 +74,12 @@ func (w *walker[P]) walk(ctx context.Context, starts []*url.URL) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	w.levels = map[digest.Sum]int{}
+	w.levels, w.maxLevels = map[digest.Sum]int{}, cmp.Or(w.maxLevels, defaultMaxLevels)
 	w.enqueue(nil, starts)
 	arrivals := make(chan *branch[P])
 	for {
 		ready, busy := w.loadAhead(ctx, &loads, arrivals)
-		if ctx.Err() != nil {
-			w.fail(context.Cause(ctx))
-			return
-		}
-		if !busy {
+		if !busy || ctx.Err() != nil {
 			return
 		}
 		if ready != nil && !w.visitNext(ready) {
@@ -142,7 +138,7 @@ func (w *walker[P]) visitNext(host *frontier[P]) (more bool) {
 	host.held -= b.page.entries()
 	defer func() { b.page = *new(P) }() // its children keep b itself alive
 	if reached := b.page.location(); pageKey(reached) != pageKey(b.url) && !w.meet(reached, b.level) {
-		w.decide(Duplicate, "", b.url)
+		w.pass(Duplicate, "", b.url)
 		return true
 	}
 	links, more := w.visit(b)
@@ -150,7 +146,7 @@ func (w *walker[P]) visitNext(host *frontier[P]) (more bool) {
 	case !more || len(links) == 0:
 	case w.depth != nil && b.level >= *w.depth:
 		for _, link := range links {
-			w.decide(OutOfReach, fmt.Sprintf("past depth %d", *w.depth), link)
+			w.pass(OutOfReach, fmt.Sprintf("past depth %d", *w.depth), link)
 		}
 	case b.level >= w.maxLevels:
 		return w.overflow(host, b)
@@ -178,7 +174,7 @@ func (w *walker[P]) enqueue(parent *branch[P], links []*url.URL) {
 	fresh := map[*frontier[P]][]*branch[P]{}
 	for _, link := range links {
 		if !w.meet(link, level) {
-			w.decide(Duplicate, "", link)
+			w.pass(Duplicate, "", link)
 			continue
 		}
 		host := w.frontier(link)
@@ -236,7 +232,7 @@ func (w *walker[P]) frontier(u *url.URL) *frontier[P] {
 	return w.hosts[i]
 }
 
-func (w *walker[P]) decide(verdict Verdict, reason string, page *url.URL) {
+func (w *walker[P]) pass(verdict Verdict, reason string, page *url.URL) {
 	w.session.decide(branchDecision(verdict, reason, page))
 }
 
@@ -254,16 +250,9 @@ func pageKey(u *url.URL) string {
 	return key
 }
 
-// parseStarts reads the URLs that the user gave, leaving out their credentials.
-func parseStarts(texts []string) ([]*url.URL, error) {
-	starts := make([]*url.URL, len(texts))
-	for i, text := range texts {
-		start, err := fetch.ParseURL(text)
-		if err != nil {
-			return nil, err
-		}
-		start.User = nil
-		starts[i] = start
+func checkDepths(depth *int, maxDepth int) error {
+	if depth != nil && *depth < 0 || maxDepth < 0 {
+		return errors.New("a depth cannot be negative")
 	}
-	return starts, nil
+	return nil
 }

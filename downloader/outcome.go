@@ -1,6 +1,7 @@
 package downloader
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,7 +33,7 @@ func (r *run) conclude() *Report {
 		report.Outcome, report.Reason, report.Err = Partial, r.fatal.Error(), fmt.Errorf("%w: %w", ErrPartial, r.fatal)
 	case got == 0 && (report.Failed > 0 || !r.emptinessIsAskedFor()):
 		report.Outcome, report.Reason = Nothing, r.whyNothing()
-		report.Err = errors.New(report.Source + ": " + report.Reason)
+		report.Err = errors.New(cmp.Or(report.Reason, report.firstTrouble()))
 	case report.Failed > 0 || len(report.Problems) > 0:
 		report.Outcome, report.Err = Partial, fmt.Errorf("%w: %s", ErrPartial, report.firstTrouble())
 	default:
@@ -56,7 +57,7 @@ func (r *Report) skip(verdict collectors.Verdict) *Skip {
 
 func (r *Report) firstTrouble() string {
 	if len(r.Failures) == 0 {
-		return r.Problems[0]
+		return strings.Join(r.Problems, "; ")
 	}
 	first := r.Failures[0].First[0]
 	text := strings.TrimPrefix(first.URL+": "+first.Cause, ": ")
@@ -72,7 +73,7 @@ func (r *run) whyNothing() string {
 	case report.Listed > 0 && r.unserved >= report.Listed && advice != "":
 		return fmt.Sprintf("all %d records are listed but not served. %s", report.Listed, advice)
 	case report.Failed > 0:
-		return report.firstTrouble()
+		return "" // the failures tell
 	}
 	if skip := report.skip(collectors.NotSelected); skip != nil {
 		return fmt.Sprintf("none of %d records matches --select %s; a pattern must match from the start of the ID, and --debug shows the IDs", skip.Records, skip.Reason)

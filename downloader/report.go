@@ -29,7 +29,7 @@ type Report struct {
 	Dir     string  `json:"dir,omitempty"`
 	DryRun  bool    `json:"dry_run,omitempty"`
 	Outcome Outcome `json:"outcome"`
-	// Reason says why the run stopped or found nothing, if it did.
+	// Reason says why the run stopped or found nothing, if Failures do not.
 	Reason string `json:"reason,omitempty"`
 	// Err is nil exactly if the run was Complete.
 	Err error `json:"-"`

@@ -3,6 +3,7 @@ package iso
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/beevik/etree"
 )
@@ -17,20 +18,35 @@ const (
 var errNoMain = errors.New("the series holds no metadata element to edit")
 
 // SetIdentifier sets fileIdentifier, or metadataIdentifier in ISO 19115-3.
-func SetIdentifier(doc *etree.Document, identifier string) error {
+func SetIdentifier(doc *etree.Document, identifier string) (changed bool, err error) {
 	main := Main(doc)
 	if main == nil {
-		return errNoMain
+		return false, errNoMain
 	}
+	var property *etree.Element
 	if mdb, modern := modernSpace(main); modern {
 		class := Class(Property(main, mdb, "metadataIdentifier"), mcc, "MD_Identifier")
-		SetText(Class(Property(class, class.NamespaceURI(), "code"), gco3, "CharacterString"), identifier)
-		return nil
+		property = Property(class, class.NamespaceURI(), "code")
+	} else {
+		property = Property(main, GMD, "fileIdentifier")
 	}
-	property := Property(main, GMD, "fileIdentifier")
-	property.Child = nil // catalogs read an Anchor as no identifier
-	SetText(Class(property, GCO, "CharacterString"), identifier)
-	return nil
+	if anchor := property.SelectElement("Anchor"); anchor != nil { // catalogs read it as no identifier
+		Remove(anchor)
+	}
+	value := CharacterString(property)
+	changed = value.Text() != identifier
+	SetText(value, identifier)
+	return changed, nil
+}
+
+// CharacterString returns the value inside a property, adding an empty
+// gco:CharacterString if there is none.
+func CharacterString(property *etree.Element) *etree.Element {
+	gco := GCO
+	if space := property.NamespaceURI(); strings.Contains(space, "/19115/-") {
+		gco = gco3
+	}
+	return Class(property, gco, "CharacterString")
 }
 
 // WithDateStamp returns r with its dateStamp, or in ISO 19115-3 its revision

@@ -25,7 +25,7 @@ type properties = map[string]*property
 func first(field func(*reader) *string) *property {
 	return &property{onValue: func(r *reader, value string) {
 		if target := field(r); *target == "" && r.identifications <= 1 {
-			*target = value
+			*target = strings.Join(strings.Fields(value), " ")
 		}
 	}}
 }
@@ -188,7 +188,7 @@ func (r *reader) endElement() {
 	}
 	if level := s.Depth() - r.base; level >= 0 && level == len(r.path)-1 {
 		if closed := r.path[level]; level%2 == 1 && closed.onValue != nil {
-			closed.onValue(r, strings.Join(strings.Fields(string(r.text)), " "))
+			closed.onValue(r, string(r.text))
 		}
 		r.path = r.path[:level]
 	}

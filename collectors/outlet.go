@@ -1,29 +1,30 @@
 package collectors
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
 )
 
-// cswGroup is the [Ref.Group] of every record of a CSW or GeoNetwork.
-const cswGroup = "catalog"
+// wholeSource is the [Ref.Group] of a source that has no parts.
+const wholeSource = "catalog"
 
-// cswOutlet hands what a CSW or GeoNetwork lists to the caller's loop.
-type cswOutlet struct {
+// outlet hands what a collector lists to the caller's loop.
+type outlet struct {
 	session *Session
-	url     string // of the catalog
+	url     string // for errors that name none
 	yield   func(Ref, error) bool
 	closed  bool
 
 	wantsOne bool // the source is one record's URL, and nothing is known of it yet
 }
 
-// cswCollect runs list, and ends a cancelled listing with the context's error
+// collect runs list, and ends a cancelled listing with the context's error
 // in place of all the failures that cancelling causes.
-func cswCollect(ctx context.Context, session *Session, list func(*cswOutlet) error) iter.Seq2[Ref, error] {
+func collect(ctx context.Context, session *Session, list func(*outlet) error) iter.Seq2[Ref, error] {
 	return func(yield func(Ref, error) bool) {
-		out := &cswOutlet{session: session}
+		out := &outlet{session: session}
 		out.yield = func(ref Ref, err error) bool {
 			if ctx.Err() != nil {
 				return false
@@ -44,35 +45,36 @@ func cswCollect(ctx context.Context, session *Session, list func(*cswOutlet) err
 	}
 }
 
-func (o *cswOutlet) fail(err error) (more bool) {
+func (o *outlet) fail(err error) (more bool) {
 	o.wantsOne = false
 	return o.yield(Ref{}, errorAt(o.url, o.session.client.Scrub(err)))
 }
 
-// offer yields ref if it passes the filter. After an error, more is false.
-func (o *cswOutlet) offer(ref Ref, filter filter) (more bool) {
-	verdict, reason, err := filter.judge(ref.ID, ref.Modified)
+// offer yields ref if it passes the filter, whose selects are matched against
+// subject. After an error, more is false.
+func (o *outlet) offer(ref Ref, subject string, filter filter) (more bool) {
+	verdict, reason, err := filter.judge(subject, ref.Modified)
 	if err != nil {
 		o.fail(err)
 		return false
 	}
-	o.decide(Decision{Verdict: verdict, Reason: reason, Subject: ref.ID, Key: ref.Key})
-	ref.Group = cswGroup
+	o.decide(Decision{Verdict: verdict, Reason: reason, Subject: subject, Key: ref.Key})
+	ref.Group = cmp.Or(ref.Group, wholeSource)
 	return verdict != Kept || o.yield(ref, nil)
 }
 
-func (o *cswOutlet) decide(record Decision) {
+func (o *outlet) decide(record Decision) {
 	o.wantsOne = false
 	o.session.decide(record)
 }
 
 // searched says that the server left out whatever does not meet the criteria.
-func (o *cswOutlet) searched(criteria string) {
+func (o *outlet) searched(criteria string) {
 	if criteria != "" {
-		o.decide(Decision{Verdict: Searched, Reason: criteria, Subject: o.url, Branch: true, Key: cswGroup})
+		o.decide(Decision{Verdict: Searched, Reason: criteria, Subject: o.url, Branch: true, Key: wholeSource})
 	}
 }
 
-func (o *cswOutlet) notice(text string) {
+func (o *outlet) notice(text string) {
 	o.session.decide(Decision{Verdict: Notice, Reason: text, Subject: o.url})
 }

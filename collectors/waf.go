@@ -1,0 +1,176 @@
+package collectors
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+	"time"
+
+	"golang.org/x/net/html"
+
+	"github.com/harvest/harvest/internal/digest"
+	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/reply"
+)
+
+// WAF walks a web accessible folder, as Apache, nginx, IIS, ERDDAP or harvest
+// itself list it, and yields its .xml files. It stays below the start URL.
+type WAF struct {
+	// URL is the folder, or its index page.
+	URL string
+	// Selects, if any, keep only the files whose path below URL matches one of
+	// them. Skips leave out files and folders by name. Both match from the start.
+	Selects, Skips []string
+	// Depth, if set, is how many levels of subfolders to enter.
+	Depth *int
+	// MaxCatalogDepth is the level past which a tree is refused as endless. The
+	// default is 64.
+	MaxCatalogDepth int
+}
+
+// Describe implements [Collector].
+func (f WAF) Describe() (Source, error) {
+	l, err := f.prepare()
+	if err != nil {
+		return Source{}, err
+	}
+	return Source{
+		Name: "waf " + folderOf(l.start), URLs: []string{f.URL},
+		Filter: fmt.Sprintf("%v skip=%q depth=%d", l.filter, l.skips, *cmp.Or(f.Depth, new(-1))),
+	}, nil
+}
+
+// Collect implements [Collector].
+func (f WAF) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error] {
+	return collect(ctx, session, func(out *outlet) error {
+		l, err := f.prepare()
+		if err != nil {
+			return err
+		}
+		l.outlet = out
+		w := walker[*folderPage]{outlet: out, depth: f.Depth, maxLevels: f.MaxCatalogDepth, load: l.load, visit: l.visit}
+		w.walk(ctx, []*url.URL{l.start})
+		return nil
+	})
+}
+
+type wafListing struct {
+	*outlet
+	start  *url.URL
+	top    string // the start's folder, after redirects
+	filter filter
+	skips  patterns
+	seen   digest.Set
+}
+
+func (f WAF) prepare() (l *wafListing, err error) {
+	if err := checkDepths(f.Depth, f.MaxCatalogDepth); err != nil {
+		return nil, err
+	}
+	l = &wafListing{seen: digest.Set{}}
+	if l.start, err = fetch.ParseURL(f.URL); err != nil {
+		return nil, err
+	}
+	if l.start = fetch.Bare(l.start); !strings.HasSuffix(l.start.Path, "/") && path.Ext(l.start.Path) == "" {
+		l.start = l.start.JoinPath("/")
+	}
+	if l.filter, err = newFilter(f.Selects, time.Time{}, time.Time{}); err != nil {
+		return nil, err
+	}
+	l.skips, err = compilePatterns(f.Skips)
+	return l, err
+}
+
+func folderOf(u *url.URL) string {
+	folder, _ := path.Split(u.Path)
+	return fetch.HostName(u) + cmp.Or(folder, "/")
+}
+
+// folderPage is a listing with its links to what is below it.
+type folderPage struct {
+	url   *url.URL
+	links []*url.URL
+}
+
+func (p *folderPage) location() *url.URL { return p.url }
+func (p *folderPage) entries() int       { return len(p.links) }
+
+// emptyListing matches what the listing of an empty folder still says. Taking a
+// login page for one would make its records look withdrawn.
+var emptyListing = regexp.MustCompile(`(?i)index of|directory|href="\.\./?"|content="harvest"`)
+
+func (l *wafListing) load(ctx context.Context, at *url.URL, isStart bool) (page *folderPage, err error) {
+	err = l.session.client.Do(ctx, l.session.listingRequest(at.String()), func(resp *fetch.Response) error {
+		body, err := resp.Bytes()
+		if err != nil {
+			return err
+		}
+		if !isStart && folderOf(resp.URL) != folderOf(at) {
+			return fmt.Errorf("redirected out of the folder, to %s", resp.URL)
+		}
+		if page = readFolderPage(body, resp.URL); len(page.links) == 0 && !emptyListing.Match(body) {
+			return reply.Unexpected(body, "a folder listing")
+		}
+		return nil
+	})
+	return page, err
+}
+
+func readFolderPage(body []byte, location *url.URL) *folderPage {
+	page, folder := &folderPage{url: location}, folderOf(location)
+	tokens := html.NewTokenizer(bytes.NewReader(body))
+	for tokens.Next() != html.ErrorToken {
+		name, more := tokens.TagName()
+		for more && string(name) == "a" {
+			var key, value []byte
+			if key, value, more = tokens.TagAttr(); string(key) != "href" {
+				continue
+			}
+			link, err := fetch.Resolve(location, string(value))
+			if err != nil || link.RawQuery != "" { // mail addresses, and links that sort the page
+				continue
+			}
+			below, ok := strings.CutPrefix(pageKey(link), folder)
+			isEntry := strings.HasSuffix(below, "/") || strings.EqualFold(path.Ext(below), ".xml")
+			if ok && isEntry && !strings.Contains("/"+below, "/../") {
+				page.links = append(page.links, link)
+			}
+		}
+	}
+	return page
+}
+
+func (l *wafListing) visit(b *branch[*folderPage]) (folders []*url.URL, more bool) {
+	if b.parent == nil {
+		l.top = folderOf(b.page.url)
+	}
+	l.session.decide(branchDecision(Kept, "", b.url))
+	for _, link := range b.page.links {
+		key, name, isFolder := pageKey(link), path.Base(link.Path), strings.HasSuffix(link.Path, "/")
+		if !l.seen.Add(key) { // listings link an icon and a name to the same file
+			continue
+		}
+		below := strings.TrimPrefix(key, l.top)
+		switch skip, err := l.skips.first(name); {
+		case err != nil:
+			l.fail(err)
+			return nil, false
+		case skip != nil:
+			l.session.decide(Decision{Verdict: Skipped, Reason: skip.String(), Subject: below, Branch: isFolder, Key: key})
+		case isFolder:
+			folders = append(folders, link)
+		default:
+			ref := Ref{URL: link.String(), Key: key, ID: below, FileName: strings.ReplaceAll(below, "/", "_"), Group: pageKey(b.url)}
+			if !l.offer(ref, below, l.filter) {
+				return nil, false
+			}
+		}
+	}
+	return folders, true
+}

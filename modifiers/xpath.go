@@ -1,0 +1,178 @@
+package modifiers
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/beevik/etree"
+
+	"github.com/harvest/harvest/downloader"
+	"github.com/harvest/harvest/internal/iso"
+	"github.com/harvest/harvest/internal/pattern"
+	"github.com/harvest/harvest/internal/template"
+	"github.com/harvest/harvest/internal/xpath"
+)
+
+// Set gives the nodes that path selects the result of a template. For an ISO
+// property such as gmd:title it sets the value inside, adding one if it is nil.
+func Set(path, value string, tables Tables) (downloader.Modifier, error) {
+	t, err := template.Value(value, tables)
+	if err != nil {
+		return nil, err
+	}
+	expr, err := compileNodes(path)
+	if err != nil {
+		return nil, err
+	}
+	return downloader.Modifier(func(r *downloader.Record) error {
+		text, err := t.Execute(r)
+		if err != nil {
+			return err
+		}
+		return editNodes(r, expr, func(node xpath.Node) (bool, error) { return setNode(node, text) })
+	}).Named("set="+path, value, t.Inputs), nil
+}
+
+func setNode(node xpath.Node, text string) (changed bool, err error) {
+	element, isElement := node.Token.(*etree.Element)
+	if !isElement || node.Attr != "" {
+		return rewrite(node, func(string) (string, error) { return text, nil })
+	}
+	if len(element.ChildElements()) > 0 || isProperty(element) && strings.TrimSpace(element.Text()) == "" {
+		if value := iso.CharacterString(element); len(value.ChildElements()) == 0 && element.Tag != "" {
+			element = value
+		} else {
+			return false, fmt.Errorf("<%s> holds other elements, not a value; select the value inside it", element.FullTag())
+		}
+	}
+	changed = element.Text() != text
+	iso.SetText(element, text)
+	return changed, nil
+}
+
+// isProperty tells gmd:title from gco:CharacterString, and from GML's elements,
+// which hold their text directly.
+func isProperty(e *etree.Element) bool {
+	prefix := iso.UsualPrefix(e.NamespaceURI())
+	return prefix != "" && prefix != "gml" && unicode.IsLower(rune(e.Tag[0]))
+}
+
+// Replace replaces what a regular expression matches, in the attributes and the
+// text that path selects. The replacement names groups as \1, $1 or ${name}.
+func Replace(path, expression, replacement string) (downloader.Modifier, error) {
+	p, err := pattern.Compile(expression)
+	if err != nil {
+		return nil, err
+	}
+	expr, err := compileNodes(path)
+	if err != nil {
+		return nil, err
+	}
+	return downloader.Modifier(func(r *downloader.Record) error {
+		done := map[xpath.Node]bool{} // selected elements may nest
+		return editNodes(r, expr, func(selected xpath.Node) (changed bool, err error) {
+			for _, node := range selected.Values() {
+				if done[node] {
+					continue
+				}
+				done[node] = true
+				replaced, err := rewrite(node, func(text string) (string, error) { return p.Replace(text, replacement) })
+				if changed = changed || replaced; err != nil {
+					return changed, err
+				}
+			}
+			return changed, nil
+		})
+	}).Named("replace="+path, expression, replacement), nil
+}
+
+// rewrite changes the text of an attribute, text node or comment.
+func rewrite(node xpath.Node, change func(string) (string, error)) (changed bool, err error) {
+	text, err := change(node.Text())
+	if err != nil || text == node.Text() {
+		return false, err
+	}
+	switch token := node.Token.(type) {
+	case *etree.Element:
+		node.Attribute().Value = text
+	case *etree.CharData:
+		token.SetData(text)
+	case *etree.Comment:
+		token.Data = text
+	}
+	return true, nil
+}
+
+// Remove deletes the nodes that path selects.
+func Remove(path string) (downloader.Modifier, error) {
+	expr, err := compileNodes(path)
+	if err != nil {
+		return nil, err
+	}
+	return downloader.Modifier(func(r *downloader.Record) error {
+		return editNodes(r, expr, func(node xpath.Node) (bool, error) {
+			element, _ := node.Token.(*etree.Element)
+			switch {
+			case node.Attr != "":
+				element.Attr = slices.DeleteFunc(element.Attr, func(a etree.Attr) bool { return a.FullKey() == node.Attr })
+			case element != nil && (element.Tag == "" || element.Parent() != nil && element.Parent().Tag == ""):
+				return false, errors.New("the XPath selects the whole record; use drop to leave a record out")
+			default:
+				iso.Remove(node.Token)
+			}
+			return true, nil
+		})
+	}).Named("remove=" + path), nil
+}
+
+func compileNodes(path string) (*xpath.Expr, error) {
+	expr, err := xpath.Compile(path)
+	if err == nil && !expr.Evaluate(etree.NewDocument()).IsNodes {
+		return nil, fmt.Errorf("the XPath %#q gives a value, but must select nodes", path)
+	}
+	return expr, err
+}
+
+func editNodes(r *downloader.Record, expr *xpath.Expr, edit func(xpath.Node) (changed bool, err error)) error {
+	return r.Edit(func(doc *etree.Document) (changed bool, err error) {
+		nodes := expr.Evaluate(doc).Nodes
+		if len(nodes) == 0 {
+			r.Note("the XPath matched nothing")
+		}
+		for _, node := range nodes {
+			edited, err := edit(node)
+			if changed = changed || edited; err != nil {
+				return changed, err
+			}
+		}
+		return changed, nil
+	})
+}
+
+// Drop leaves out a record for which the XPath is true or selects a node.
+func Drop(path string) (downloader.Modifier, error) {
+	return test("drop", path, downloader.Drop("the XPath matched"), nil)
+}
+
+// Require fails a record unless the XPath is true for it or selects a node.
+func Require(path string) (downloader.Modifier, error) {
+	return test("require", path, nil, fmt.Errorf("the record does not match %s", path))
+}
+
+func test(name, path string, ifTrue, ifFalse error) (downloader.Modifier, error) {
+	expr, err := xpath.Compile(path)
+	if err != nil {
+		return nil, err
+	}
+	return downloader.Modifier(func(r *downloader.Record) error {
+		return r.Edit(func(doc *etree.Document) (bool, error) {
+			if expr.Evaluate(doc).True() {
+				return false, ifTrue
+			}
+			return false, ifFalse
+		})
+	}).Named(name + "=" + path), nil
+}
