@@ -1,0 +1,125 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/harvest/harvest/downloader"
+	"github.com/harvest/harvest/internal/job"
+	"github.com/harvest/harvest/internal/publish"
+)
+
+func publishCommand(console *console) *cli.Command {
+	subcommand := func(kind job.Kind, usage, example string) *cli.Command {
+		return &cli.Command{
+			Name: string(kind), Usage: usage, ArgsUsage: "DIR URL", Description: "Examples:\n  " + example,
+			Flags:  slices.Concat(flagsOf(kind, job.TargetOptions...), flagsOf("", jsonFlag, quietFlag, debugFlag)),
+			Action: func(c *cli.Context) error { return publishFolder(c, console, kind) },
+		}
+	}
+	return &cli.Command{
+		Name: "publish", Usage: "make a catalog follow a folder", Action: unknownCommand,
+		Subcommands: []*cli.Command{
+			subcommand(job.CSW, "publish a folder through CSW transactions, as to pycsw",
+				"harvest publish csw iso https://example.org/csw --prune"),
+			subcommand(job.GeoNetwork, "publish a folder to GeoNetwork 3.2 or later",
+				"harvest publish geonetwork iso https://example.org/geonetwork --user editor --group ocean --public"),
+		},
+	}
+}
+
+func publishFolder(c *cli.Context, console *console, kind job.Kind) error {
+	args, err := arguments(c)
+	if err != nil {
+		return err
+	}
+	target := job.Target{Target: publish.Target{Kind: publish.Kind(kind), URL: args[1]}, Dir: args[0]}
+	if err := applyFlags(c, job.TargetOptions, &target); err != nil {
+		return err
+	}
+	credentialsFromEnvironment(&target.Network.User, &target.Network.Password)
+	if err := target.Validate(); err != nil {
+		return usageError{err}
+	}
+	out := newOutput(c, console)
+	report := out.publish(c.Context, target)
+	finishJSON(out, report)
+	return exitCodes[report.Outcome]
+}
+
+// publishReport is the JSON form of one target's result.
+type publishReport struct {
+	*publish.Report
+	Name    string             `json:"name,omitempty"`
+	DryRun  bool               `json:"dry_run,omitempty"`
+	Outcome downloader.Outcome `json:"outcome"`
+	Reason  string             `json:"reason,omitempty"`
+}
+
+// maxRefusals is how many refused records a summary names.
+const maxRefusals = 50
+
+// publish publishes to one target and sums up.
+func (o *output) publish(ctx context.Context, target job.Target) publishReport {
+	var refusals []string
+	target.OnChange = func(change publish.Change) {
+		if change.Action == publish.Failed && len(refusals) < maxRefusals {
+			refusals = append(refusals, fmt.Sprintf("failed: %s: %s", cmp.Or(change.File, change.Identifier), change.Cause))
+		}
+		o.showPublished(change, target.DryRun)
+	}
+	result, err := publish.Run(ctx, target.Dir, target.Target)
+	report := publishReport{Report: result, Name: target.Name, DryRun: target.DryRun, Outcome: publishOutcome(ctx, result, err)}
+	if err != nil && ctx.Err() == nil {
+		report.Reason, refusals = err.Error(), append(refusals, err.Error())
+	}
+	if o.quiet && report.Outcome == downloader.Complete {
+		return report
+	}
+
+	state := string(report.Outcome)
+	if target.DryRun {
+		state += "; dry run"
+	}
+	o.sayf("publish %s: %s (%s)", cmp.Or(target.Name, result.Target), counts(
+		tally{result.Inserted, "inserted"}, tally{result.Updated, "updated"}, tally{result.Unchanged, "unchanged"},
+		tally{result.Withdrawn, "withdrawn"}, tally{result.Failed, "failed"}), state)
+	if result.Gone > 0 {
+		o.sayf("  %s: left the folder, kept in the catalog; --prune withdraws such records", count(result.Gone, "record"))
+	}
+	for _, line := range slices.Concat(result.Notices, result.Problems, refusals) {
+		o.sayf("  %s", line)
+	}
+	if result.Failed > maxRefusals {
+		o.sayf("  and %d more failed; --json or --debug lists each", result.Failed-maxRefusals)
+	}
+	return report
+}
+
+func (o *output) showPublished(change publish.Change, planned bool) {
+	line := fmt.Sprintf("%s %s (%s)", change.Action, cmp.Or(change.File, change.Identifier), cmp.Or(change.Cause, change.Identifier))
+	if o.debug {
+		o.sayf("%s", line)
+	}
+	if o.json {
+		addChange(o, change)
+	} else if planned && change.Action != publish.Failed {
+		_ = o.print("would be " + line) // reported when the console closes
+	}
+}
+
+func publishOutcome(ctx context.Context, r *publish.Report, err error) downloader.Outcome {
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return downloader.Interrupted
+	case err == nil && r.Failed == 0 && len(r.Problems) == 0:
+		return downloader.Complete
+	case r.Inserted+r.Updated+r.Unchanged+r.Withdrawn == 0:
+		return downloader.Nothing
+	}
+	return downloader.Partial
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/harvest/harvest/downloader"
+	"github.com/harvest/harvest/internal/job"
+)
+
+// overrides are the settings that the command line can give every source of a job.
+var overrides = job.Select(job.SourceOptions, "full", "prune", "prune-excluded", "dry-run", "limit", "workers", "rate")
+
+func runCommand(console *console) *cli.Command {
+	only := plainFlag{Name: "only", Arg: "NAME", Repeats: true, Group: "Filters", Usage: "run only the source or target of this name"}
+	force := plainFlag{Name: "force-prune", Group: "Mirroring", Usage: "where the job prunes, do so even if more than half would go"}
+	return &cli.Command{
+		Name: "run", Usage: "harvest the sources of a job file, then publish to its targets", ArgsUsage: "JOB",
+		Description: "Examples:\n  harvest run job.yaml --quiet\n  harvest run job.yaml --only modis --dry-run",
+		Flags:       slices.Concat(flagsOf("", only), flagsOf("", overrides...), flagsOf("", force, jsonFlag, quietFlag, debugFlag)),
+		Action:      func(c *cli.Context) error { return runJob(c, console) },
+	}
+}
+
+// jobReport is the JSON form of a job's result.
+type jobReport struct {
+	Outcome downloader.Outcome   `json:"outcome"`
+	Sources []*downloader.Report `json:"sources"`
+	Publish []publishReport      `json:"publish,omitempty"`
+}
+
+func runJob(c *cli.Context, console *console) error {
+	args, err := arguments(c)
+	if err != nil {
+		return err
+	}
+	j, err := job.Load(args[0], c.StringSlice("only"), messageWriter{console})
+	if err != nil {
+		return usageError{err}
+	}
+	if err := override(c, j); err != nil {
+		return err
+	}
+
+	out := newOutput(c, console)
+	result := jobReport{Sources: out.harvest(c.Context, j.Tasks)}
+	var outcomes []downloader.Outcome
+	for _, report := range result.Sources {
+		out.summarise(report)
+		outcomes = append(outcomes, report.Outcome)
+	}
+	for _, target := range j.Targets {
+		report := out.publish(c.Context, target)
+		result.Publish, outcomes = append(result.Publish, report), append(outcomes, report.Outcome)
+	}
+	result.Outcome = overall(outcomes)
+	finishJSON(out, result)
+	return exitCodes[result.Outcome]
+}
+
+func override(c *cli.Context, j *job.Job) error {
+	force := c.Bool("force-prune")
+	for i := range j.Tasks {
+		source := job.Source{Downloader: j.Tasks[i].Downloader}
+		if err := applyFlags(c, overrides, &source); err != nil {
+			return err
+		}
+		d := source.Downloader
+		d.ForcePrune = d.ForcePrune || force && (d.Prune || d.PruneExcluded)
+		j.Tasks[i].Downloader = d
+	}
+	for i := range j.Targets {
+		target := &j.Targets[i]
+		if err := applyFlags(c, job.Select(job.TargetOptions, "full", "dry-run", "workers", "rate"), target); err != nil {
+			return err
+		}
+		target.ForcePrune = target.ForcePrune || force && target.Prune
+	}
+	return nil
+}
+
+func overall(outcomes []downloader.Outcome) downloader.Outcome {
+	if slices.Contains(outcomes, downloader.Interrupted) {
+		return downloader.Interrupted
+	}
+	if same := slices.Compact(outcomes); len(same) == 1 {
+		return same[0]
+	}
+	return downloader.Partial
+}

@@ -1,0 +1,241 @@
+package job
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/harvest/harvest/downloader"
+	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/publish"
+)
+
+// Job is a checked job file.
+type Job struct {
+	Tasks   []downloader.Task
+	Targets []Target
+}
+
+// Load reads a job file and checks all of it, without going online. If only has
+// names, the job has just those sources and targets. show is for the show modifier.
+func Load(path string, only []string, show io.Writer) (*Job, error) {
+	root, err := readDocument(path)
+	if err != nil {
+		return nil, err
+	}
+	l := loader{Surroundings: Surroundings{BaseDir: filepath.Dir(path), Show: show}, only: only}
+	if err := l.load(root); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return &l.job, nil
+}
+
+func readDocument(path string) (*yaml.Node, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var first, second yaml.Node
+	decoder := yaml.NewDecoder(file)
+	if err := decoder.Decode(&first); err == io.EOF {
+		return nil, fmt.Errorf("%s is empty; a job needs a list of sources", path)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %s; indent with spaces, save as UTF-8, and put patterns, XPaths and templates in 'single quotes'",
+			path, strings.TrimPrefix(err.Error(), "yaml: "))
+	}
+	if err := decoder.Decode(&second); err != io.EOF && (err != nil || !isNull(second.Content[0])) {
+		return nil, fmt.Errorf("%s: there is more after a --- line; a job is one YAML document", path)
+	}
+	return first.Content[0], nil
+}
+
+type loader struct {
+	Surroundings
+	only []string
+
+	defaults mapping
+	names    []string // of every source and target
+	folders  []string
+	// borrowers are the hosts that would get the credentials under defaults.
+	borrowers []string
+	job       Job
+}
+
+func (l *loader) load(root *yaml.Node) error {
+	top, err := readMapping(root)
+	if err != nil {
+		return err
+	}
+	if err := top.allow("defaults", "tables", "sources", "publish"); err != nil {
+		return err
+	}
+	if err := cmp.Or(l.readTables(top.get("tables")), l.readDefaults(top.get("defaults"))); err != nil {
+		return err
+	}
+	if err := eachItem(top.get("sources"), l.readSource); err != nil {
+		return err
+	}
+	if err := eachItem(top.get("publish"), l.readTarget); err != nil {
+		return err
+	}
+	if len(l.names) == 0 {
+		return errors.New("the job has no sources")
+	}
+	for _, name := range l.only {
+		if !slices.Contains(l.names, name) {
+			return fmt.Errorf("nothing is named %q; the names are %s", name, strings.Join(l.names, ", "))
+		}
+	}
+	return nil
+}
+
+func (l *loader) readTables(tables *entry) error {
+	if tables == nil || isNull(tables.value) {
+		return nil
+	}
+	if err := tables.value.Decode(&l.Tables); err != nil {
+		return tables.errorf("each table must map texts to texts: %s", strings.Join(strings.Fields(err.Error()), " "))
+	}
+	return nil
+}
+
+func (l *loader) readDefaults(defaults *entry) (err error) {
+	if defaults == nil {
+		return nil
+	}
+	if l.defaults, err = readMapping(defaults.value); err != nil {
+		return err
+	}
+	if name := l.defaults.get("name"); name != nil {
+		return name.errorf("each source needs a name of its own")
+	}
+	if err := l.defaults.allow(optionNames(SourceOptions)...); err != nil {
+		return err
+	}
+	// A mistake counts even if every source overrides it.
+	return apply(l.defaults.withoutSecrets(), SourceOptions, &Source{Surroundings: l.Surroundings})
+}
+
+// wanted reports whether the named source or target is to run.
+func (l *loader) wanted(name string) bool { return len(l.only) == 0 || slices.Contains(l.only, name) }
+
+func (l *loader) readSource(item mapping, line int) error {
+	kind, location, err := item.kind(line, Thredds, GeoNetwork, CSW, WAF, URLs)
+	if err != nil {
+		return err
+	}
+	own := item.without(string(kind))
+	if err := checkKeys(own, SourceOptions, kind); err != nil {
+		return err
+	}
+	borrowed := slices.DeleteFunc(slices.Clone(l.defaults), func(e *entry) bool {
+		return own.get(e.key) != nil || !Select(SourceOptions, e.key)[0].AppliesTo(kind)
+	})
+	settings := slices.Concat(borrowed, own)
+	source := &Source{Surroundings: l.Surroundings, Kind: kind}
+	// What is not to run is checked without its secrets, which need not be set.
+	if err := apply(settings.withoutSecrets(), SourceOptions, source); err != nil {
+		return err
+	}
+	if source.Downloader.Dir == "" {
+		return fmt.Errorf("line %d: the source has no out folder; give one here or under defaults", line)
+	}
+	if folder := l.resolve(source.Downloader.Dir); !slices.Contains(l.folders, folder) {
+		l.folders = append(l.folders, folder)
+	}
+	if name := source.Downloader.Name; !l.wanted(name) {
+		return l.addName(name, line)
+	}
+
+	if source.Locations, err = location.locations(); err != nil {
+		return err
+	}
+	if err := apply(settings.secrets(), SourceOptions, source); err != nil {
+		return err
+	}
+	task, err := source.Task()
+	if err != nil {
+		return location.errorf("%w", err)
+	}
+	l.job.Tasks = append(l.job.Tasks, task)
+	return cmp.Or(l.lend(borrowed.secrets(), task), l.addName(task.Downloader.Name, line))
+}
+
+// lend refuses credentials under defaults that would reach several servers.
+func (l *loader) lend(secrets mapping, task downloader.Task) error {
+	if len(secrets) == 0 {
+		return nil
+	}
+	source, err := task.Source.Describe()
+	for _, text := range source.URLs {
+		if u, err := fetch.ParseURL(text); err == nil && !slices.Contains(l.borrowers, fetch.HostName(u)) {
+			l.borrowers = append(l.borrowers, fetch.HostName(u))
+		}
+	}
+	if len(l.borrowers) > 1 {
+		return secrets[0].errorf("under defaults it would go to both %s and %s; put it on the sources it is for", l.borrowers[0], l.borrowers[1])
+	}
+	return err
+}
+
+func (l *loader) addName(name string, line int) error {
+	if slices.Contains(l.names, name) {
+		return fmt.Errorf("line %d: an earlier entry is also called %q; give each a name of its own", line, name)
+	}
+	if name != "" {
+		l.names = append(l.names, name)
+	}
+	return nil
+}
+
+// targetKeys are what a job file says of a target, and the command line gives as arguments.
+var targetKeys = append([]targetOption{
+	{Name: "name", Arg: "NAME", Set: into(text, func(t *Target) *string { return &t.Name })},
+	{Name: "dir", Arg: "DIR", Set: into(text, func(t *Target) *string { return &t.Dir })},
+}, TargetOptions...)
+
+func (l *loader) readTarget(item mapping, line int) error {
+	kind, location, err := item.kind(line, CSW, GeoNetwork)
+	if err != nil {
+		return err
+	}
+	settings, target := item.without(string(kind)), Target{Target: publish.Target{Kind: publish.Kind(kind)}}
+	if err := checkKeys(settings, targetKeys, kind); err != nil {
+		return err
+	}
+	if err := apply(settings.withoutSecrets(), targetKeys, &target); err != nil {
+		return err
+	}
+	if target.Dir = l.resolve(target.Dir); target.Dir == "" && len(l.folders) != 1 {
+		return fmt.Errorf("line %d: say which folder to publish with dir, as the sources have %d", line, len(l.folders))
+	} else if target.Dir == "" {
+		target.Dir = l.folders[0]
+	}
+	if !l.wanted(target.Name) {
+		return l.addName(target.Name, line)
+	}
+
+	urls, err := location.locations()
+	if err != nil {
+		return err
+	} else if len(urls) != 1 {
+		return location.errorf("give one URL")
+	}
+	target.URL, target.Network.CACert = urls[0], l.resolve(target.Network.CACert)
+	if err := apply(settings.secrets(), targetKeys, &target); err != nil {
+		return err
+	}
+	if err := target.Validate(); err != nil {
+		return location.errorf("%w", err)
+	}
+	l.job.Targets = append(l.job.Targets, target)
+	return l.addName(cmp.Or(target.Name, fmt.Sprintf("publish at line %d", line)), line)
+}
