@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	exitPartial = 3
+	maxRuns     = 50 // of a side that persists
+)
+
+type bench struct {
+	options
+	programs programs
+	work     string
+	progress io.Writer
+}
+
+// A trial is one timing of a side. If that took several runs, it is their sum.
+type trial struct {
+	output
+	wall, cpu time.Duration
+	floor     time.Duration // requests × latency ÷ workers
+	lastReply time.Duration // from the start, of any host but a slow one
+	peakRSS   int64
+	requests  int64
+	runs      int
+}
+
+// results holds each side's trials under "scenario/side".
+type results map[string][]trial
+
+// measure runs the sides in turn, so that a drift in the machine's speed
+// reaches them all.
+func (b bench) measure(ctx context.Context, s scenario, measured results) error {
+	for range b.repeat {
+		if err := b.round(ctx, s, measured); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b bench) round(ctx context.Context, s scenario, measured results) error {
+	st, err := openStage(s.site, b.work)
+	defer st.close()
+	if err != nil {
+		return err
+	}
+	for _, side := range s.sides {
+		if b.programs[side.program] == nil {
+			continue
+		}
+		key := s.key(side.name)
+		t, err := b.try(ctx, st, side, key)
+		if err != nil {
+			return fmt.Errorf("%s: %w", side.name, err)
+		}
+		measured[key] = append(measured[key], t)
+		fmt.Fprintf(b.progress, "%-36s %v\n", key, t.wall.Round(time.Millisecond))
+	}
+	return nil
+}
+
+func (b bench) try(ctx context.Context, st *stage, s side, key string) (t trial, err error) {
+	command, err := b.prepare(ctx, st, s, key)
+	if err != nil {
+		return t, err
+	}
+	st.requests.Store(0)
+	for t.runs == 0 || s.persists && t.records < st.records() && t.runs < maxRuns {
+		// No side pays for what was done before it.
+		runtime.GC()
+		flushDisks()
+		u, err := timeCommand(ctx, st.stdout, command)
+		if err != nil {
+			return t, err
+		}
+		if u.ExitCode != 0 && !(s.persists && (u.ExitCode == 1 || u.ExitCode == exitPartial)) {
+			return t, fmt.Errorf("exit code %d\n%s", u.ExitCode, u.Complaint)
+		}
+		found, err := s.count(st)
+		if err != nil {
+			return t, err
+		}
+		t.runs++
+		t.wall += u.Wall
+		t.cpu += u.CPU
+		t.written += found.written
+		t.records, t.peakRSS = found.records, max(t.peakRSS, u.PeakRSS)
+		t.lastReply = time.Unix(0, st.lastReply.Load()).Sub(u.Started)
+	}
+	if t.records != st.records() {
+		return t, fmt.Errorf("produced %d records of %d", t.records, st.records())
+	}
+	t.requests = st.requests.Load()
+	if st.latency > 0 {
+		t.floor = time.Duration(t.requests) * st.latency / time.Duration(st.workers)
+	}
+	return t, nil
+}
+
+// prepare sets the stage for a side and returns its command.
+func (b bench) prepare(ctx context.Context, st *stage, s side, key string) ([]string, error) {
+	if !s.second {
+		if err := st.clearFolder(); err != nil {
+			return nil, err
+		}
+	}
+	if s.prepare != nil {
+		if err := s.prepare(st, ctx); err != nil {
+			return nil, err
+		}
+	}
+	args := s.args(st)
+	if b.profiles == "" || s.cliOnly || s.program != cli && s.program != library {
+		return slices.Concat(b.programs[s.program], args), nil
+	}
+	profile := filepath.Join(b.profiles, strings.NewReplacer("/", "-", " ", "-").Replace(key)+".pprof")
+	return slices.Concat(b.programs[library], slices.Insert(args, 1, "--cpuprofile", profile)), os.MkdirAll(b.profiles, 0o777)
+}

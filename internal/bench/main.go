@@ -1,0 +1,107 @@
+// Bench times the harvest binary beside its peers, against sample servers on
+// loopback, and prints Markdown tables. docs/benchmarks.md has the method.
+//
+//	go run ./internal/bench [-run REGEXP] [-quick] [-repeat N] [-python PATH]
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"regexp"
+)
+
+type options struct {
+	run         *regexp.Regexp // nil means all but the long scenarios
+	list, quick bool
+	repeat      int
+	python      string
+	profiles    string
+}
+
+func main() {
+	runAsChild()
+
+	var o options
+	flag.Func("run", "run the scenarios whose names match `REGEXP`, long ones included", func(pattern string) (err error) {
+		o.run, err = regexp.Compile(pattern)
+		return err
+	})
+	flag.BoolVar(&o.list, "list", false, "list the scenarios instead of running them")
+	flag.BoolVar(&o.quick, "quick", false, "use tiny sizes, to see that everything works")
+	flag.IntVar(&o.repeat, "repeat", 1, "run the sides in turn `N` times, and report medians")
+	flag.StringVar(&o.python, "python", "python3", "run the peers with the Python at `PATH`")
+	flag.StringVar(&o.profiles, "cpuprofile", "", "run every harvest through the library, and write CPU profiles to `DIR`")
+	flag.Parse()
+	if flag.NArg() > 0 || o.repeat < 1 {
+		flag.Usage()
+		os.Exit(2)
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	_, err := run(ctx, o, os.Stdout, os.Stderr)
+	stop()
+	exit(err)
+}
+
+func exit(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// run goes on after a scenario fails, so that the others' figures are not lost.
+func run(ctx context.Context, o options, stdout, stderr io.Writer) (results, error) {
+	chosen := o.choose()
+	if len(chosen) == 0 {
+		return nil, errors.New("no scenario matches; -list shows them")
+	}
+	if o.list {
+		printScenarios(stdout, chosen)
+		return nil, nil
+	}
+	work, err := os.MkdirTemp("", "harvest-bench-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(work)
+	programs, err := findPrograms(ctx, work, o.python, stderr)
+	if err != nil {
+		return nil, err
+	}
+
+	b := bench{options: o, programs: programs, work: work, progress: stderr}
+	measured := results{}
+	var failures []error
+	for _, s := range chosen {
+		if err := b.measure(ctx, s, measured); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", s.name, err))
+		}
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	printFigures(stdout, chosen, measured)
+	printTargets(stdout, chosen, measured, !o.quick)
+	return measured, errors.Join(failures...)
+}
+
+func (o options) choose() []scenario {
+	var chosen []scenario
+	for _, s := range scenarios {
+		if o.run != nil && !o.run.MatchString(s.name) || o.run == nil && s.long && !o.quick && !o.list {
+			continue
+		}
+		if o.quick {
+			s.site = s.site.tiny()
+		}
+		chosen = append(chosen, s)
+	}
+	return chosen
+}
