@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/harvest/harvest/downloader"
 	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/publish"
+	"github.com/harvest/harvest/namers"
 )
 
 // Job is a checked job file.
@@ -26,35 +28,15 @@ type Job struct {
 // Load reads a job file and checks all of it, without going online. If only has
 // names, the job has just those sources and targets. show is for the show modifier.
 func Load(path string, only []string, show io.Writer) (*Job, error) {
-	root, err := readDocument(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
 	l := loader{Surroundings: Surroundings{BaseDir: filepath.Dir(path), Show: show}, only: only}
-	if err := l.load(root); err != nil {
+	if err := l.load(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return &l.job, nil
-}
-
-func readDocument(path string) (*yaml.Node, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	var first, second yaml.Node
-	decoder := yaml.NewDecoder(file)
-	if err := decoder.Decode(&first); err == io.EOF {
-		return nil, fmt.Errorf("%s is empty; a job needs a list of sources", path)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %s; indent with spaces, save as UTF-8, and put patterns, XPaths and templates in 'single quotes'",
-			path, strings.TrimPrefix(err.Error(), "yaml: "))
-	}
-	if err := decoder.Decode(&second); err != io.EOF && (err != nil || !isNull(second.Content[0])) {
-		return nil, fmt.Errorf("%s: there is more after a --- line; a job is one YAML document", path)
-	}
-	return first.Content[0], nil
 }
 
 type loader struct {
@@ -69,8 +51,8 @@ type loader struct {
 	job       Job
 }
 
-func (l *loader) load(root *yaml.Node) error {
-	top, err := readMapping(root)
+func (l *loader) load(data []byte) error {
+	top, err := readDocument(data)
 	if err != nil {
 		return err
 	}
@@ -86,11 +68,13 @@ func (l *loader) load(root *yaml.Node) error {
 	if err := eachItem(top.get("publish"), l.readTarget); err != nil {
 		return err
 	}
-	if len(l.names) == 0 {
+	if len(top.get("sources").items())+len(top.get("publish").items()) == 0 {
 		return errors.New("the job has no sources")
 	}
 	for _, name := range l.only {
-		if !slices.Contains(l.names, name) {
+		if len(l.names) == 0 {
+			return fmt.Errorf("nothing is named %q; give the entries name keys", name)
+		} else if !slices.Contains(l.names, name) {
 			return fmt.Errorf("nothing is named %q; the names are %s", name, strings.Join(l.names, ", "))
 		}
 	}
@@ -101,8 +85,20 @@ func (l *loader) readTables(tables *entry) error {
 	if tables == nil || isNull(tables.value) {
 		return nil
 	}
-	if err := tables.value.Decode(&l.Tables); err != nil {
+	var nodes map[string]map[string]yaml.Node
+	if err := tables.value.Decode(&nodes); err != nil {
 		return tables.errorf("each table must map texts to texts: %s", strings.Join(strings.Fields(err.Error()), " "))
+	}
+	l.Tables = namers.Tables{}
+	for _, name := range slices.Sorted(maps.Keys(nodes)) {
+		l.Tables[name] = map[string]string{}
+		for _, key := range slices.Sorted(maps.Keys(nodes[name])) {
+			word, err := scalar(key, new(nodes[name][key]))
+			if err != nil {
+				return err
+			}
+			l.Tables[name][key] = word
+		}
 	}
 	return nil
 }
@@ -128,17 +124,12 @@ func (l *loader) readDefaults(defaults *entry) (err error) {
 func (l *loader) wanted(name string) bool { return len(l.only) == 0 || slices.Contains(l.only, name) }
 
 func (l *loader) readSource(item mapping, line int) error {
-	kind, location, err := item.kind(line, Thredds, GeoNetwork, CSW, WAF, URLs)
+	kind, location, err := kindOf(item, line, SourceOptions, Thredds, GeoNetwork, CSW, WAF, URLs)
 	if err != nil {
 		return err
 	}
 	own := item.without(string(kind))
-	if err := checkKeys(own, SourceOptions, kind); err != nil {
-		return err
-	}
-	borrowed := slices.DeleteFunc(slices.Clone(l.defaults), func(e *entry) bool {
-		return own.get(e.key) != nil || !Select(SourceOptions, e.key)[0].AppliesTo(kind)
-	})
+	borrowed := l.defaultsFor(own, kind)
 	settings := slices.Concat(borrowed, own)
 	source := &Source{Surroundings: l.Surroundings, Kind: kind}
 	// What is not to run is checked without its secrets, which need not be set.
@@ -161,12 +152,41 @@ func (l *loader) readSource(item mapping, line int) error {
 	if err := apply(settings.secrets(), SourceOptions, source); err != nil {
 		return err
 	}
+	if err := l.checkCACert(settings, source.Downloader.Network.CACert); err != nil {
+		return err
+	}
 	task, err := source.Task()
 	if err != nil {
 		return location.errorf("%w", err)
 	}
 	l.job.Tasks = append(l.job.Tasks, task)
 	return cmp.Or(l.lend(borrowed.secrets(), task), l.addName(task.Downloader.Name, line))
+}
+
+// defaultsFor returns the defaults that hold for a source with these settings of its own.
+func (l *loader) defaultsFor(own mapping, kind Kind) mapping {
+	borrowed := l.defaults.keep(func(e *entry) bool {
+		return own.get(e.key) == nil && Select(SourceOptions, e.key)[0].AppliesTo(kind)
+	})
+	if prune := own.get("prune"); prune != nil {
+		if on, _ := boolean(prune.value.Value); !on { // either of these would turn pruning back on
+			return borrowed.without("prune-excluded").without("force-prune")
+		}
+	}
+	return borrowed
+}
+
+// checkCACert tries the file by itself, so that an error names its line.
+func (l *loader) checkCACert(settings mapping, path string) error {
+	if path == "" {
+		return nil
+	}
+	client, err := fetch.New(fetch.Config{Settings: fetch.Settings{CACert: l.resolve(path)}})
+	if err != nil {
+		return settings.get("ca-cert").errorf("%w", err)
+	}
+	client.Close()
+	return nil
 }
 
 // lend refuses credentials under defaults that would reach several servers.
@@ -203,14 +223,11 @@ var targetKeys = append([]targetOption{
 }, TargetOptions...)
 
 func (l *loader) readTarget(item mapping, line int) error {
-	kind, location, err := item.kind(line, CSW, GeoNetwork)
+	kind, location, err := kindOf(item, line, targetKeys, CSW, GeoNetwork)
 	if err != nil {
 		return err
 	}
 	settings, target := item.without(string(kind)), Target{Target: publish.Target{Kind: publish.Kind(kind)}}
-	if err := checkKeys(settings, targetKeys, kind); err != nil {
-		return err
-	}
 	if err := apply(settings.withoutSecrets(), targetKeys, &target); err != nil {
 		return err
 	}
@@ -229,13 +246,16 @@ func (l *loader) readTarget(item mapping, line int) error {
 	} else if len(urls) != 1 {
 		return location.errorf("give one URL")
 	}
-	target.URL, target.Network.CACert = urls[0], l.resolve(target.Network.CACert)
 	if err := apply(settings.secrets(), targetKeys, &target); err != nil {
 		return err
 	}
+	if err := l.checkCACert(settings, target.Network.CACert); err != nil {
+		return err
+	}
+	target.URL, target.Network.CACert = urls[0], l.resolve(target.Network.CACert)
 	if err := target.Validate(); err != nil {
 		return location.errorf("%w", err)
 	}
 	l.job.Targets = append(l.job.Targets, target)
-	return l.addName(cmp.Or(target.Name, fmt.Sprintf("publish at line %d", line)), line)
+	return l.addName(target.Name, line)
 }

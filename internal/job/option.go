@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/net/http/httpguts"
 )
 
 // Option is a setting of a T, as both a flag and a key of a job file.
@@ -22,7 +23,7 @@ type Option[T any] struct {
 	Default string // for help only
 	Group   string
 	Repeats bool
-	// Secret options may use ${VARIABLES} in a job file.
+	// Secret options, like paths, may use ${VARIABLES} in a job file.
 	Secret bool
 	// Kinds are those that have the option; nil means all.
 	Kinds []Kind
@@ -31,6 +32,9 @@ type Option[T any] struct {
 
 // AppliesTo reports whether sources or targets of that kind have the option.
 func (o Option[T]) AppliesTo(kind Kind) bool { return o.Kinds == nil || slices.Contains(o.Kinds, kind) }
+
+// isPath reports whether the value names a folder or a file.
+func (o Option[T]) isPath() bool { return o.Arg == "DIR" || o.Arg == "FILE" }
 
 // Select returns the named options.
 func Select[T any](options []Option[T], names ...string) []Option[T] {
@@ -144,7 +148,8 @@ func timeout(value string) (time.Duration, error) {
 
 func size(value string) (int64, error) {
 	bytes, err := humanize.ParseBytes(value)
-	if err != nil || bytes == 0 || bytes > math.MaxInt64/4 {
+	// The library would read 1,5MB as 15MB.
+	if err != nil || strings.Contains(value, ",") || bytes == 0 || bytes > math.MaxInt64/4 {
 		return 0, fmt.Errorf("%q is not a size such as 64MiB", value)
 	}
 	return int64(bytes), nil
@@ -152,12 +157,13 @@ func size(value string) (int64, error) {
 
 func addHeader(header *http.Header, line string) error {
 	name, value, found := strings.Cut(line, ":")
-	if !found {
-		return errors.New(`write the header as "Name: value"`) // the text may be a token, so it is not repeated
+	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+	if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+		return errors.New(`write the header as "Name: value", on one line`) // the text may be a token, so it is not repeated
 	}
 	if *header == nil {
 		*header = http.Header{}
 	}
-	header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	header.Add(name, value)
 	return nil
 }

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -88,6 +89,9 @@ var filterOptions = inGroup("Filters",
 
 func addPattern(field func(*Source) *[]string) func(*Source, string) error {
 	return func(s *Source, source string) error {
+		if source == "" {
+			return errors.New("the pattern is empty, and would match everything")
+		}
 		*field(s) = append(*field(s), source)
 		_, err := pattern.CompilePrefix(source)
 		return err

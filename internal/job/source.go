@@ -42,6 +42,10 @@ type Surroundings struct {
 }
 
 func (s Surroundings) resolve(path string) string {
+	// No shell has expanded the ~ in a job file, or in --out=~/iso.
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		return filepath.Join(home, path[len("~/"):])
+	}
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
