@@ -54,7 +54,10 @@ type URLList struct {
 // holds no URL is an error of the listing, not of the whole list.
 func ReadURLList(r io.Reader) (*URLList, error) {
 	list, err := urllist.Read(r)
-	return &URLList{list: list}, err
+	if err != nil {
+		return nil, err
+	}
+	return &URLList{list: list}, nil
 }
 
 func (l *URLList) rows() []urllist.Row {
@@ -110,7 +113,11 @@ func (l *URLList) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, 
 	})
 }
 
-var geoNetworkRecord = regexp.MustCompile(`/api/records/([^/]+)`)
+var (
+	geoNetworkRecord = regexp.MustCompile(`/api/records/([^/]+)`)
+	// These take a record's numeric id.
+	geoNetworkService = regexp.MustCompile(`/srv/\w+/(xml\.metadata\.get|iso19139\.xml)$`)
+)
 
 // ref recognises the URLs that the other collectors print, so that a record
 // piped from one has the same key and name as if it had been harvested directly.
@@ -130,11 +137,13 @@ func (l *URLList) ref(row urllist.Row) (Ref, error) {
 	} else if ref.ID = query.Get("uuid"); ref.ID != "" {
 		ref.FileName = geoNetworkPrefix + ref.ID
 	} else if ref.ID = cmp.Or(query.Get("id"), query.Get("Id"), query.Get("ID")); ref.ID != "" {
-		ref.FileName = ref.ID
+		if ref.FileName = ref.ID; geoNetworkService.MatchString(u.Path) {
+			ref.InternalID, ref.FileName = ref.ID, geoNetworkPrefix+ref.ID
+		}
 	} else if strings.Trim(ref.FileName, "/.") == "" {
 		ref.FileName = u.Hostname()
 	}
-	for i, heading := range l.list.Headings {
+	for i, heading := range slices.Backward(l.list.Headings) { // of two with one heading, the first counts
 		if heading != "" && heading != "url" {
 			if ref.Columns == nil {
 				ref.Columns = map[string]string{}
