@@ -120,7 +120,7 @@ var (
 )
 
 // ref recognises the URLs that the other collectors print, so that a record
-// piped from one has the same key and name as if it had been harvested directly.
+// piped from one has the same name as if it had been harvested directly.
 func (l *URLList) ref(row urllist.Row) (Ref, error) {
 	u, err := fetch.ParseURL(row.URL)
 	if err = cmp.Or(row.Err, err); err != nil {
