@@ -88,7 +88,7 @@ func completionCases(app *cli.App, variable string) string {
 		}
 		flags := []string{"--help"}
 		for _, flag := range command.Flags {
-			flags = append(flags, dashed(flag.Names()[0]))
+			flags = append(flags, "--"+flag.Names()[0])
 		}
 		slices.Sort(flags)
 		add("'"+name+" '*:-*", slices.Compact(flags))

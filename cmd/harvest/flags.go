@@ -62,56 +62,49 @@ func findFlag(command *cli.Command, name string) cli.DocGenerationFlag {
 	return nil
 }
 
-// flag is a library flag that prints in help as "--out DIR, -o DIR  usage".
-type flag struct {
-	libraryFlag
-	arg, fallback string
-	repeats       bool
-}
+// flagHelp is how a flag reads in help and in the reference.
+type flagHelp struct{ group, synopsis, description string }
 
-type libraryFlag interface {
-	cli.DocGenerationFlag
-	cli.CategorizableFlag
-}
+func (h flagHelp) help() flagHelp { return h }
+func (h flagHelp) line() string   { return h.synopsis + "\t" + h.description }
 
-func (f flag) synopsis() string {
-	var names []string
-	for _, name := range slices.Backward(f.Names()) {
-		names = append(names, dashed(name))
+// These print as "-o, --out DIR  usage". They embed the library's own types, as
+// it looks for more methods than its interfaces name.
+type (
+	switchFlag struct {
+		*cli.BoolFlag
+		flagHelp
 	}
-	return strings.TrimSpace(strings.Join(names, ", ") + " " + f.arg)
-}
-
-func (f flag) description() string {
-	switch usage := f.GetUsage(); {
-	case f.repeats:
-		return usage + " (repeatable)"
-	case f.fallback != "":
-		return usage + " (default: " + f.fallback + ")"
-	default:
-		return usage
+	valueFlag struct {
+		*cli.StringFlag
+		flagHelp
 	}
-}
+	listFlag struct {
+		*cli.StringSliceFlag
+		flagHelp
+	}
+)
 
-func (f flag) String() string { return f.synopsis() + "\t" + f.description() }
-
-func dashed(name string) string { return strings.Repeat("-", min(len(name), 2)) + name }
+func (f switchFlag) String() string { return f.line() }
+func (f valueFlag) String() string  { return f.line() }
+func (f listFlag) String() string   { return f.line() }
 
 func newFlag[T any](o job.Option[T]) cli.Flag {
+	help := flagHelp{o.Group, strings.TrimSpace("--" + o.Name + " " + o.Arg), o.Usage}
 	var aliases []string
 	if o.Alias != "" {
-		aliases = []string{o.Alias}
+		aliases, help.synopsis = []string{o.Alias}, "-"+o.Alias+", "+help.synopsis
 	}
-	f := flag{arg: o.Arg, fallback: o.Default, repeats: o.Repeats}
 	switch {
 	case o.Arg == "":
-		f.libraryFlag = &cli.BoolFlag{Name: o.Name, Aliases: aliases, Usage: o.Usage, Category: o.Group, DisableDefaultText: true}
+		return switchFlag{&cli.BoolFlag{Name: o.Name, Aliases: aliases, Usage: o.Usage, Category: o.Group, DisableDefaultText: true}, help}
 	case o.Repeats:
-		f.libraryFlag = &cli.StringSliceFlag{Name: o.Name, Aliases: aliases, Usage: o.Usage, Category: o.Group, KeepSpace: true}
-	default:
-		f.libraryFlag = &cli.StringFlag{Name: o.Name, Aliases: aliases, Usage: o.Usage, Category: o.Group, DefaultText: o.Default}
+		help.description += " (repeatable)"
+		return listFlag{&cli.StringSliceFlag{Name: o.Name, Aliases: aliases, Usage: o.Usage, Category: o.Group, KeepSpace: true}, help}
+	case o.Default != "":
+		help.description += " (default: " + o.Default + ")"
 	}
-	return f
+	return valueFlag{&cli.StringFlag{Name: o.Name, Aliases: aliases, Usage: o.Usage, Category: o.Group, DefaultText: o.Default}, help}
 }
 
 // plainFlag describes a flag that a command reads itself.

@@ -83,12 +83,9 @@ func (l *Log[T]) replay(each func(Position, *T)) error {
 	}
 }
 
-const checksumSize = len("01234567 ")
-
 func decode[T any](line []byte) (*T, error) {
-	text := bytes.TrimSuffix(line[min(checksumSize, len(line)):], []byte("\n"))
-	sum, err := strconv.ParseUint(string(line[:min(checksumSize-1, len(line))]), 16, 32)
-	if err != nil || uint32(sum) != crc32.ChecksumIEEE(text) {
+	checksum, text, _ := bytes.Cut(bytes.TrimSuffix(line, []byte("\n")), []byte(" "))
+	if sum, err := strconv.ParseUint(string(checksum), 16, 32); err != nil || uint32(sum) != crc32.ChecksumIEEE(text) {
 		return nil, errors.New("a line of the state has a wrong checksum")
 	}
 	value := new(T)
