@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	cswDefaultPageSize = 100
-	cswMaxPageSize     = 5000
+	defaultPageSize = 100
+	maxPageSize     = 5000
 )
 
 // CSW lists the records of a CSW 2.0.2 service, such as pycsw, deegree or
@@ -69,18 +69,18 @@ func (c CSW) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error
 		out.url, out.wantsOne = endpoint.String(), id != ""
 		listing := cswListing{
 			client: session.cswClient(out.url, c.schema()), criteria: criteria, id: id,
-			pageSize: cmp.Or(c.PageSize, cswDefaultPageSize),
+			pageSize: cmp.Or(c.PageSize, defaultPageSize),
 		}
 		return listing.run(ctx, out)
 	})
 }
 
-func (c CSW) check() (endpoint *url.URL, id string, criteria cswCriteria, err error) {
-	if c.PageSize < 0 || c.PageSize > cswMaxPageSize {
-		return nil, "", criteria, fmt.Errorf("the page size must be between 1 and %d", cswMaxPageSize)
+func (c CSW) check() (endpoint *url.URL, id string, criteria searchCriteria, err error) {
+	if c.PageSize < 0 || c.PageSize > maxPageSize {
+		return nil, "", criteria, fmt.Errorf("the page size must be between 1 and %d", maxPageSize)
 	}
 	if endpoint, id, err = csw.ParseEndpoint(c.URL); err == nil {
-		criteria, err = newCSWCriteria(c.Query, c.BBox, c.Selects, c.After, c.Before)
+		criteria, err = newSearchCriteria(c.Query, c.BBox, c.Selects, c.After, c.Before)
 	}
 	return endpoint, id, criteria, err
 }

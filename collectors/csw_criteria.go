@@ -6,24 +6,24 @@ import (
 	"time"
 )
 
-// cswCriteria are the checked filters of a CSW or GeoNetwork.
-type cswCriteria struct {
+// searchCriteria are the checked filters of a CSW or GeoNetwork.
+type searchCriteria struct {
 	filter
 	text string
 	box  *BBox
 }
 
-func newCSWCriteria(query string, box *BBox, selects []string, after, before time.Time) (cswCriteria, error) {
+func newSearchCriteria(query string, box *BBox, selects []string, after, before time.Time) (searchCriteria, error) {
 	if box != nil {
 		if err := box.check(); err != nil {
-			return cswCriteria{}, err
+			return searchCriteria{}, err
 		}
 	}
 	filter, err := newFilter(selects, after, before)
-	return cswCriteria{filter, strings.Join(strings.Fields(query), " "), box}, err
+	return searchCriteria{filter, strings.Join(strings.Fields(query), " "), box}, err
 }
 
-func (c cswCriteria) source(name, url, variant string) Source {
+func (c searchCriteria) source(name, url, variant string) Source {
 	return Source{
 		Name: name, URLs: []string{url}, Variant: variant,
 		Filter: fmt.Sprintf("%s search=%q", c.filter, c.search()), MayBeEmpty: c.hasDates() || c.search() != "",
@@ -31,7 +31,7 @@ func (c cswCriteria) source(name, url, variant string) Source {
 }
 
 // search words the criteria that only a server can apply.
-func (c cswCriteria) search() string {
+func (c searchCriteria) search() string {
 	var parts []string
 	if c.text != "" {
 		parts = append(parts, fmt.Sprintf("the text %q", c.text))

@@ -19,14 +19,14 @@ import (
 	"github.com/harvest/harvest/internal/sample"
 )
 
-// cswRun is all that came of one listing.
-type cswRun struct {
+// catalogListing is all that came of one listing.
+type catalogListing struct {
 	refs      []collectors.Ref
 	errs      []error
 	decisions []collectors.Decision
 }
 
-func cswServe(t *testing.T, handler http.Handler) (url string, meter *sample.Meter) {
+func serveMetered(t *testing.T, handler http.Handler) (url string, meter *sample.Meter) {
 	t.Helper()
 	meter = sample.NewMeter(handler)
 	server := httptest.NewServer(meter)
@@ -34,12 +34,12 @@ func cswServe(t *testing.T, handler http.Handler) (url string, meter *sample.Met
 	return server.URL, meter
 }
 
-func cswList(t *testing.T, collector collectors.Collector) cswRun {
+func listCatalog(t *testing.T, collector collectors.Collector) catalogListing {
 	t.Helper()
-	return cswListWith(t, collector, collectors.Network{})
+	return listCatalogWith(t, collector, collectors.Network{})
 }
 
-func cswListWith(t *testing.T, collector collectors.Collector, network collectors.Network) (run cswRun) {
+func listCatalogWith(t *testing.T, collector collectors.Collector, network collectors.Network) (run catalogListing) {
 	t.Helper()
 	network.RetryWait = time.Microsecond
 	session, err := new(collectors.Pool).Open(collector, network)
@@ -62,7 +62,7 @@ func cswListWith(t *testing.T, collector collectors.Collector, network collector
 }
 
 // wantExactly requires a complete listing of just these entries.
-func (r cswRun) wantExactly(t *testing.T, entries ...sample.Entry) {
+func (r catalogListing) wantExactly(t *testing.T, entries ...sample.Entry) {
 	t.Helper()
 	if len(r.errs) > 0 {
 		t.Fatal(errors.Join(r.errs...))
@@ -70,7 +70,7 @@ func (r cswRun) wantExactly(t *testing.T, entries ...sample.Entry) {
 	r.wantListed(t, entries...)
 }
 
-func (r cswRun) wantListed(t *testing.T, entries ...sample.Entry) {
+func (r catalogListing) wantListed(t *testing.T, entries ...sample.Entry) {
 	t.Helper()
 	var want, got []string
 	for _, e := range entries {
@@ -86,15 +86,15 @@ func (r cswRun) wantListed(t *testing.T, entries ...sample.Entry) {
 }
 
 // wantError requires the last error to have all the phrases.
-func (r cswRun) wantError(t *testing.T, phrases ...string) {
+func (r catalogListing) wantError(t *testing.T, phrases ...string) {
 	t.Helper()
 	if len(r.errs) == 0 {
 		t.Fatalf("the listing of %d records passed for complete", len(r.refs))
 	}
-	cswWantError(t, r.errs[len(r.errs)-1], phrases...)
+	wantPhrases(t, r.errs[len(r.errs)-1], phrases...)
 }
 
-func cswWantError(t *testing.T, err error, phrases ...string) {
+func wantPhrases(t *testing.T, err error, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
 		if err == nil || !strings.Contains(err.Error(), phrase) {
@@ -104,7 +104,7 @@ func cswWantError(t *testing.T, err error, phrases ...string) {
 }
 
 // reasons returns those of the decisions with that verdict, sorted.
-func (r cswRun) reasons(verdict collectors.Verdict) (reasons []string) {
+func (r catalogListing) reasons(verdict collectors.Verdict) (reasons []string) {
 	for _, d := range r.decisions {
 		if d.Verdict == verdict {
 			reasons = append(reasons, d.Reason)
@@ -114,7 +114,7 @@ func (r cswRun) reasons(verdict collectors.Verdict) (reasons []string) {
 	return reasons
 }
 
-func cswParse(t *testing.T, content []byte) *iso.Record {
+func parseISO(t *testing.T, content []byte) *iso.Record {
 	t.Helper()
 	record, err := iso.Parse(content, 0)
 	if err != nil {
@@ -123,8 +123,8 @@ func cswParse(t *testing.T, content []byte) *iso.Record {
 	return record
 }
 
-// cswWantAtURL requires the ref's URL to return its record and no other.
-func cswWantAtURL(t *testing.T, ref collectors.Ref, title string) {
+// wantRecordAtURL requires the ref's URL to return its record and no other.
+func wantRecordAtURL(t *testing.T, ref collectors.Ref, title string) {
 	t.Helper()
 	resp, err := http.Get(ref.URL)
 	if err != nil {
@@ -137,9 +137,9 @@ func cswWantAtURL(t *testing.T, ref collectors.Ref, title string) {
 	}
 }
 
-// cswIntercept lets answer see each request with its body, and passes those
+// interceptBodies lets answer see each request with its body, and passes those
 // that it does not answer on to next.
-func cswIntercept(next http.Handler, answer func(w http.ResponseWriter, r *http.Request, body string) bool) http.Handler {
+func interceptBodies(next http.Handler, answer func(w http.ResponseWriter, r *http.Request, body string) bool) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(body))
@@ -149,12 +149,12 @@ func cswIntercept(next http.Handler, answer func(w http.ResponseWriter, r *http.
 	})
 }
 
-func cswSetBody(r *http.Request, body string) {
+func replaceBody(r *http.Request, body string) {
 	r.Body, r.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
 }
 
-// cswTinyEntries have records of just an identifier, which keeps large catalogs quick.
-func cswTinyEntries(n int) []sample.Entry {
+// tinyEntries have records of just an identifier, which keeps large catalogs quick.
+func tinyEntries(n int) []sample.Entry {
 	entries := sample.Entries(n)
 	for i, e := range entries {
 		entries[i].XML = fmt.Appendf(nil, `<MD_Metadata xmlns="%s"><fileIdentifier><id>%s</id></fileIdentifier></MD_Metadata>`, iso.GMD, e.UUID)
@@ -162,8 +162,8 @@ func cswTinyEntries(n int) []sample.Entry {
 	return entries
 }
 
-// cswPlaces are entries for the filters to tell apart.
-func cswPlaces() (maine, fiji, samoa, pacific sample.Entry) {
+// placedEntries are entries for the filters to tell apart.
+func placedEntries() (maine, fiji, samoa, pacific sample.Entry) {
 	day := func(d int) time.Time { return time.Date(2024, 3, d, 0, 0, 0, 0, time.UTC) }
 	return sample.Entry{UUID: "maine", Title: "Zebra <R&D> survey", Changed: day(1), Box: sample.Box{West: -71, South: 42, East: -67, North: 45}},
 		sample.Entry{UUID: "fiji", Title: "Zebra quagga", Changed: day(2), Box: sample.Box{West: 176, South: -20, East: 179, North: -15}},
@@ -171,10 +171,10 @@ func cswPlaces() (maine, fiji, samoa, pacific sample.Entry) {
 		sample.Entry{UUID: "pacific", Changed: day(4), Box: sample.Box{West: -180, South: -30, East: 180, North: -10}}
 }
 
-var cswAwkwardIDs = []string{"doi:10.1000/182", "with space", "urn:x:y", "a,b", `<&"'>`, "50%;x", "Ærø+1", "q?x#y"}
+var awkwardIDs = []string{"doi:10.1000/182", "with space", "urn:x:y", "a,b", `<&"'>`, "50%;x", "Ærø+1", "q?x#y"}
 
-func cswAwkwardEntries() (entries []sample.Entry) {
-	for i, id := range cswAwkwardIDs {
+func awkwardEntries() (entries []sample.Entry) {
+	for i, id := range awkwardIDs {
 		entries = append(entries, sample.Entry{UUID: id, Title: "Awkward " + string(rune('A'+i))})
 	}
 	return entries

@@ -16,7 +16,7 @@ import (
 // cswListing turns the pages of a CSW into refs.
 type cswListing struct {
 	client     *csw.Client
-	criteria   cswCriteria
+	criteria   searchCriteria
 	id         string // of the one record wanted, if any
 	pageSize   int
 	filePrefix string
@@ -25,10 +25,10 @@ type cswListing struct {
 	uses   map[digest.Sum]int32 // how many records have had each identifier
 }
 
-// Up to 4.2.0, GeoNetwork's CSW neither counts nor pages beyond gnCountCap.
-const gnCountCap = 10_000
+// Up to 4.2.0, GeoNetwork's CSW neither counts nor pages beyond geoNetworkCountCap.
+const geoNetworkCountCap = 10_000
 
-var gnCSWPath = regexp.MustCompile(`/[\w-]+/[a-z]{3}/csw/?$`)
+var geoNetworkCSWPath = regexp.MustCompile(`/[\w-]+/[a-z]{3}/csw/?$`)
 
 func (l *cswListing) run(ctx context.Context, out *outlet) error {
 	if err := l.open(ctx); err != nil {
@@ -76,7 +76,7 @@ func (l *cswListing) deliver(ctx context.Context, out *outlet) error {
 			return nil
 		}
 	}
-	if l.search.Total() == gnCountCap && gnCSWPath.MatchString(l.client.Endpoint.URL) {
+	if l.search.Total() == geoNetworkCountCap && geoNetworkCSWPath.MatchString(l.client.Endpoint.URL) {
 		return errors.New("the server counts exactly 10,000 records, where the CSW of GeoNetwork 4.0 to 4.2.0 stops counting; " +
 			"there may be more, which its native search lists")
 	}

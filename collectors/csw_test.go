@@ -16,7 +16,7 @@ import (
 	"github.com/harvest/harvest/internal/sample"
 )
 
-func cswPycsw(options sample.PycswOptions, entries ...sample.Entry) *sample.Pycsw {
+func pycswWith(options sample.PycswOptions, entries ...sample.Entry) *sample.Pycsw {
 	server := sample.NewPycsw(options)
 	server.Put(entries...)
 	return server
@@ -37,17 +37,17 @@ func TestCSWSurvivesQuirks(t *testing.T) {
 		"POST not allowed": {postStatus: http.StatusMethodNotAllowed, requests: 6},
 	} {
 		t.Run(name, func(t *testing.T) {
-			url, meter := cswServe(t, cswIntercept(cswPycsw(test.options, entries...), func(w http.ResponseWriter, r *http.Request, _ string) bool {
+			url, meter := serveMetered(t, interceptBodies(pycswWith(test.options, entries...), func(w http.ResponseWriter, r *http.Request, _ string) bool {
 				refuse := test.postStatus != 0 && r.Method == http.MethodPost
 				if refuse {
 					w.WriteHeader(test.postStatus)
 				}
 				return refuse
 			}))
-			run := cswList(t, collectors.CSW{URL: url + "/csw?service=CSW&request=GetCapabilities"})
+			run := listCatalog(t, collectors.CSW{URL: url + "/csw?service=CSW&request=GetCapabilities"})
 			run.wantExactly(t, entries...)
 			for _, ref := range run.refs {
-				if got := cswParse(t, ref.Content).Identifier; got != ref.ID || ref.FileName != got+".xml" || ref.Modified.IsZero() {
+				if got := parseISO(t, ref.Content).Identifier; got != ref.ID || ref.FileName != got+".xml" || ref.Modified.IsZero() {
 					t.Errorf("%s (%s, %v) carries the record %s", ref.ID, ref.FileName, ref.Modified, got)
 				}
 			}
@@ -59,13 +59,13 @@ func TestCSWSurvivesQuirks(t *testing.T) {
 }
 
 func TestCSWLosesOnlyThePoisonRecord(t *testing.T) {
-	for _, version := range gnVersions {
+	for _, version := range geoNetworkVersions {
 		for _, pageSize := range []int{1, 16, 100} {
 			t.Run(fmt.Sprint(version, "/", pageSize), func(t *testing.T) {
 				entries := sample.Entries(40)
 				poison := sample.Entry{UUID: "0", Poison: true} // on the first page
-				url, _ := cswServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version}, append(entries, poison)...))
-				run := cswList(t, collectors.CSW{URL: gnCSW(url, version), PageSize: pageSize})
+				url, _ := serveMetered(t, geoNetworkWith(sample.GeoNetworkOptions{Version: version}, append(entries, poison)...))
+				run := listCatalog(t, collectors.CSW{URL: cswOfGeoNetwork(url, version), PageSize: pageSize})
 				run.wantListed(t, entries...)
 				if len(run.errs) != 1 {
 					t.Errorf("errors = %v, want one", run.errs)
@@ -79,9 +79,9 @@ func TestCSWCountsRecordsThatAreNotISO(t *testing.T) {
 	entries := sample.Entries(20)
 	others := []sample.Entry{{UUID: "5", Schema: sample.DublinCore}, {UUID: "a", Schema: sample.FeatureCatalogue}}
 	for _, version := range []sample.GeoNetworkVersion{sample.GeoNetwork312, sample.GeoNetwork44} {
-		url, _ := cswServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version}, slices.Concat(entries, others)...))
+		url, _ := serveMetered(t, geoNetworkWith(sample.GeoNetworkOptions{Version: version}, slices.Concat(entries, others)...))
 		for schema, want := range map[string][]string{"": {"dublin-core", "iso19110"}, "own": {"gfc:FC_FeatureCatalogue", "simpledc"}} {
-			run := cswList(t, collectors.CSW{URL: gnCSW(url, version), OutputSchema: schema})
+			run := listCatalog(t, collectors.CSW{URL: cswOfGeoNetwork(url, version), OutputSchema: schema})
 			run.wantExactly(t, entries...)
 			if got := run.reasons(collectors.NotISO); !slices.Equal(got, want) {
 				t.Errorf("%s, schema %q: not ISO = %q, want %q", version, schema, got, want)
@@ -99,7 +99,7 @@ func TestCSWReportsBrokenPaging(t *testing.T) {
 		maxRequests int
 	}{
 		"position ignored": {func(_ http.ResponseWriter, r *http.Request, body string) bool {
-			cswSetBody(r, start.ReplaceAllString(body, `startPosition="1"`))
+			replaceBody(r, start.ReplaceAllString(body, `startPosition="1"`))
 			return false
 		}, "repeats a page", 20},
 		"empty 200": {func(_ http.ResponseWriter, _ *http.Request, body string) bool { return later(body) }, "has failed", 70},
@@ -113,8 +113,8 @@ func TestCSWReportsBrokenPaging(t *testing.T) {
 		}, `an HTML page saying "Sign in"`, 12},
 	} {
 		t.Run(name, func(t *testing.T) {
-			url, meter := cswServe(t, cswIntercept(cswPycsw(sample.PycswOptions{}, sample.Entries(2000)...), test.answer))
-			cswList(t, collectors.CSW{URL: url}).wantError(t, test.phrase)
+			url, meter := serveMetered(t, interceptBodies(pycswWith(sample.PycswOptions{}, sample.Entries(2000)...), test.answer))
+			listCatalog(t, collectors.CSW{URL: url}).wantError(t, test.phrase)
 			if meter.Total() > test.maxRequests {
 				t.Errorf("%d requests, want at most %d", meter.Total(), test.maxRequests)
 			}
@@ -123,32 +123,32 @@ func TestCSWReportsBrokenPaging(t *testing.T) {
 }
 
 func TestCSWNoticesARecordShiftedOutOfSight(t *testing.T) {
-	server := cswPycsw(sample.PycswOptions{}, append(sample.Entries(30), sample.Entry{UUID: "0"})...)
-	url, _ := cswServe(t, cswIntercept(server, func(_ http.ResponseWriter, _ *http.Request, body string) bool {
+	server := pycswWith(sample.PycswOptions{}, append(sample.Entries(30), sample.Entry{UUID: "0"})...)
+	url, _ := serveMetered(t, interceptBodies(server, func(_ http.ResponseWriter, _ *http.Request, body string) bool {
 		if !strings.Contains(body, `startPosition="1"`) {
 			server.Delete("0")
 		}
 		return false
 	}))
-	if run := cswList(t, collectors.CSW{URL: url}); len(run.refs) != 30 || len(run.errs) == 0 {
+	if run := listCatalog(t, collectors.CSW{URL: url}); len(run.refs) != 30 || len(run.errs) == 0 {
 		t.Errorf("%d records and the errors %v, want 30 and an error", len(run.refs), run.errs)
 	}
 }
 
 func TestCSWStopsAtTheWindow(t *testing.T) {
-	url, meter := cswServe(t, gnCatalog(sample.GeoNetworkOptions{Window: 25}, sample.Entries(2000)...))
-	run := cswList(t, collectors.CSW{URL: gnCSW(url, sample.GeoNetwork44), PageSize: 20})
+	url, meter := serveMetered(t, geoNetworkWith(sample.GeoNetworkOptions{Window: 25}, sample.Entries(2000)...))
+	run := listCatalog(t, collectors.CSW{URL: cswOfGeoNetwork(url, sample.GeoNetwork44), PageSize: 20})
 	run.wantError(t, "stopped after 25 of 2000")
-	cswWantError(t, run.errs[0], "record 26", "Result window is too large")
+	wantPhrases(t, run.errs[0], "record 26", "Result window is too large")
 	if meter.Total() > 200 {
 		t.Errorf("%d requests", meter.Total())
 	}
 }
 
 func TestCSWDistrustsGeoNetworksCountOf10000(t *testing.T) {
-	entries := cswTinyEntries(10_000)
-	url, _ := cswServe(t, gnCatalog(sample.GeoNetworkOptions{}, entries...))
-	run := cswList(t, collectors.CSW{URL: gnCSW(url, sample.GeoNetwork44), PageSize: 2500})
+	entries := tinyEntries(10_000)
+	url, _ := serveMetered(t, geoNetworkWith(sample.GeoNetworkOptions{}, entries...))
+	run := listCatalog(t, collectors.CSW{URL: cswOfGeoNetwork(url, sample.GeoNetwork44), PageSize: 2500})
 	run.wantListed(t, entries...)
 	run.wantError(t, "exactly 10,000")
 }
@@ -156,14 +156,14 @@ func TestCSWDistrustsGeoNetworksCountOf10000(t *testing.T) {
 func TestCSWWaitsOutIndexing(t *testing.T) {
 	entries := sample.Entries(3)
 	var asked atomic.Bool
-	url, meter := cswServe(t, cswIntercept(cswPycsw(sample.PycswOptions{}, entries...), func(w http.ResponseWriter, _ *http.Request, _ string) bool {
+	url, meter := serveMetered(t, interceptBodies(pycswWith(sample.PycswOptions{}, entries...), func(w http.ResponseWriter, _ *http.Request, _ string) bool {
 		busy := !asked.Swap(true)
 		if busy {
 			fmt.Fprint(w, `<ExceptionReport><Exception>Catalog is indexing records, retry later.</Exception></ExceptionReport>`)
 		}
 		return busy
 	}))
-	cswList(t, collectors.CSW{URL: url}).wantExactly(t, entries...)
+	listCatalog(t, collectors.CSW{URL: url}).wantExactly(t, entries...)
 	if meter.Total() != 2 {
 		t.Errorf("%d requests, want one retry", meter.Total())
 	}
@@ -174,37 +174,37 @@ func TestCSWKeepsRecordsWithASharedOrMissingIdentifier(t *testing.T) {
 		record := sample.Entry{UUID: "ID", Title: title}.Record(0)
 		return sample.Entry{UUID: key, XML: bytes.ReplaceAll(record, []byte(">ID<"), []byte(">"+id+"<"))}
 	}
-	server := cswPycsw(sample.PycswOptions{}, stored("same", "same", "First"), stored("t", "same", "Second"), stored("u", "", "Third"))
-	url, _ := cswServe(t, server)
-	run := cswList(t, collectors.CSW{URL: url})
+	server := pycswWith(sample.PycswOptions{}, stored("same", "same", "First"), stored("t", "same", "Second"), stored("u", "", "Third"))
+	url, _ := serveMetered(t, server)
+	run := listCatalog(t, collectors.CSW{URL: url})
 	if len(run.refs) != 3 || len(run.reasons(collectors.Notice)) != 1 {
 		t.Fatalf("%d records and the decisions %v, want 3 and a notice", len(run.refs), run.decisions)
 	}
 	for _, ref := range run.refs {
-		cswWantAtURL(t, ref, ref.Name)
+		wantRecordAtURL(t, ref, ref.Name)
 	}
 	server.Put(stored("a", "new", "New"))
-	cswList(t, collectors.CSW{URL: url}).wantExactly(t,
+	listCatalog(t, collectors.CSW{URL: url}).wantExactly(t,
 		sample.Entry{UUID: "new"}, sample.Entry{UUID: "same"}, sample.Entry{UUID: "same~2"}, sample.Entry{UUID: run.refs[2].Key})
 }
 
 func TestCSWAwkwardIdentifiers(t *testing.T) {
-	url, _ := cswServe(t, cswPycsw(sample.PycswOptions{}, cswAwkwardEntries()...))
-	run := cswList(t, collectors.CSW{URL: strings.Replace(url, "//", "//me:secret@", 1) + "/csw?config=x"})
-	run.wantExactly(t, cswAwkwardEntries()...)
+	url, _ := serveMetered(t, pycswWith(sample.PycswOptions{}, awkwardEntries()...))
+	run := listCatalog(t, collectors.CSW{URL: strings.Replace(url, "//", "//me:secret@", 1) + "/csw?config=x"})
+	run.wantExactly(t, awkwardEntries()...)
 	for _, ref := range run.refs {
 		if !strings.HasPrefix(ref.URL, url+"/csw?config=x&") {
 			t.Errorf("URL = %s", ref.URL)
 		}
-		cswWantAtURL(t, ref, ref.Name)
+		wantRecordAtURL(t, ref, ref.Name)
 	}
-	cswList(t, collectors.CSW{URL: run.refs[0].URL}).wantExactly(t, sample.Entry{UUID: run.refs[0].ID})
-	cswList(t, collectors.CSW{URL: url + "?request=GetRecordById&id=absent"}).wantError(t, "no such record")
+	listCatalog(t, collectors.CSW{URL: run.refs[0].URL}).wantExactly(t, sample.Entry{UUID: run.refs[0].ID})
+	listCatalog(t, collectors.CSW{URL: url + "?request=GetRecordById&id=absent"}).wantError(t, "no such record")
 }
 
 func TestCSWFilters(t *testing.T) {
-	maine, fiji, samoa, pacific := cswPlaces()
-	url, _ := cswServe(t, cswPycsw(sample.PycswOptions{}, maine, fiji, samoa, pacific))
+	maine, fiji, samoa, pacific := placedEntries()
+	url, _ := serveMetered(t, pycswWith(sample.PycswOptions{}, maine, fiji, samoa, pacific))
 	for name, test := range map[string]struct {
 		source   collectors.CSW
 		want     []sample.Entry
@@ -219,7 +219,7 @@ func TestCSWFilters(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			test.source.URL = url
-			run := cswList(t, test.source)
+			run := listCatalog(t, test.source)
 			run.wantExactly(t, test.want...)
 			if got := run.reasons(collectors.Searched); len(got) != test.searched {
 				t.Errorf("searched = %q, want %d", got, test.searched)
@@ -231,17 +231,17 @@ func TestCSWFilters(t *testing.T) {
 func TestCSWLimitsEachRecord(t *testing.T) {
 	small, large := sample.Entry{UUID: "small"}, sample.Entry{UUID: "large"}
 	large.XML = large.Record(50_000)
-	url, _ := cswServe(t, cswPycsw(sample.PycswOptions{}, small, large))
+	url, _ := serveMetered(t, pycswWith(sample.PycswOptions{}, small, large))
 	for flag, network := range map[string]collectors.Network{"--max-record-size": {MaxRecordSize: 20_000}, "--max-catalog-size": {MaxCatalogSize: 20_000}} {
-		run := cswListWith(t, collectors.CSW{URL: url}, network)
+		run := listCatalogWith(t, collectors.CSW{URL: url}, network)
 		run.wantListed(t, small)
 		run.wantError(t, "record 1 ", flag)
 	}
 }
 
 func TestCSWEndsWithTheContextsError(t *testing.T) {
-	url, _ := cswServe(t, gnCatalog(sample.GeoNetworkOptions{}, sample.Entries(300)...))
-	for _, collector := range []collectors.Collector{collectors.CSW{URL: gnCSW(url, sample.GeoNetwork44)}, collectors.GeoNetwork{URL: url + "/geonetwork"}} {
+	url, _ := serveMetered(t, geoNetworkWith(sample.GeoNetworkOptions{}, sample.Entries(300)...))
+	for _, collector := range []collectors.Collector{collectors.CSW{URL: cswOfGeoNetwork(url, sample.GeoNetwork44)}, collectors.GeoNetwork{URL: url + "/geonetwork"}} {
 		ctx, cancel := context.WithCancel(t.Context())
 		var errs []error
 		for _, err := range collectors.Collect(ctx, collector, collectors.Network{}) {
@@ -262,6 +262,6 @@ func TestParseBBox(t *testing.T) {
 		"1,2,3": "not a box", "1,2,3,x": "not a box", "NaN,0,1,1": "-180 and 180", "0,0,190,1": "antimeridian", "0,-91,1,1": "-90 and 90", "0,2,1,1": "above",
 	} {
 		_, err := collectors.ParseBBox(text)
-		cswWantError(t, err, phrase)
+		wantPhrases(t, err, phrase)
 	}
 }

@@ -60,14 +60,14 @@ func (g GeoNetwork) Collect(ctx context.Context, session *Session) iter.Seq2[Ref
 		if err != nil {
 			return err
 		}
-		loader := &gnLoader{session: session, site: site, csw: session.cswClient(site.CSW(), g.schema()), native: g.Native}
-		return gnListing{loader, criteria, out}.run(ctx)
+		loader := &geoNetworkLoader{session: session, site: site, csw: session.cswClient(site.CSW(), g.schema()), native: g.Native}
+		return geoNetworkListing{loader, criteria, out}.run(ctx)
 	})
 }
 
-func (g GeoNetwork) check() (at geonetwork.Location, criteria cswCriteria, err error) {
+func (g GeoNetwork) check() (at geonetwork.Location, criteria searchCriteria, err error) {
 	if at, err = geonetwork.ParseLocation(g.URL); err == nil {
-		criteria, err = newCSWCriteria(g.Query, g.BBox, g.Selects, g.After, g.Before)
+		criteria, err = newSearchCriteria(g.Query, g.BBox, g.Selects, g.After, g.Before)
 	}
 	return at, criteria, err
 }
@@ -80,14 +80,14 @@ func (g GeoNetwork) schema() string {
 	return iso.GMD
 }
 
-// gnListing turns the entries of a catalog's search into refs.
-type gnListing struct {
-	*gnLoader
-	criteria cswCriteria
+// geoNetworkListing turns the entries of a catalog's search into refs.
+type geoNetworkListing struct {
+	*geoNetworkLoader
+	criteria searchCriteria
 	out      *outlet
 }
 
-func (l gnListing) run(ctx context.Context) error {
+func (l geoNetworkListing) run(ctx context.Context) error {
 	if l.site.VirtualCSW != "" { // only that endpoint knows its filter
 		return l.cswListing().run(ctx, l.out)
 	}
@@ -115,10 +115,10 @@ func (l gnListing) run(ctx context.Context) error {
 	return nil
 }
 
-func (l gnListing) ref(entry geonetwork.Entry) Ref {
+func (l geoNetworkListing) ref(entry geonetwork.Entry) Ref {
 	ref := Ref{
 		Key: entry.UUID, ID: entry.UUID, InternalID: entry.ID, Name: entry.Title,
-		FileName: geoNetworkPrefix + entry.UUID + ".xml", Version: entry.ChangeDate, Loader: l.gnLoader,
+		FileName: geoNetworkPrefix + entry.UUID + ".xml", Version: entry.ChangeDate, Loader: l.geoNetworkLoader,
 	}
 	ref.Modified, _ = dates.Parse(entry.ChangeDate) // zero if there is none
 	if l.native || entry.Schema == "iso19139" {
@@ -129,10 +129,10 @@ func (l gnListing) ref(entry geonetwork.Entry) Ref {
 	return ref
 }
 
-func (l gnListing) fallBack(ctx context.Context, blocked error) error {
+func (l geoNetworkListing) fallBack(ctx context.Context, blocked error) error {
 	listing := l.cswListing()
 	if err := listing.open(ctx); err != nil {
-		if l.site.Version == (geonetwork.Version{}) {
+		if !l.site.Version.Known() {
 			return fmt.Errorf("found no GeoNetwork here; give the URL of its search page, such as .../geonetwork/srv/eng/catalog.search: %w", err)
 		}
 		return fmt.Errorf("%w; %w", blocked, err)
@@ -141,6 +141,6 @@ func (l gnListing) fallBack(ctx context.Context, blocked error) error {
 	return listing.deliver(ctx, l.out)
 }
 
-func (l gnListing) cswListing() *cswListing {
-	return &cswListing{client: l.csw, criteria: l.criteria, id: l.site.UUID, pageSize: cswDefaultPageSize, filePrefix: geoNetworkPrefix}
+func (l geoNetworkListing) cswListing() *cswListing {
+	return &cswListing{client: l.csw, criteria: l.criteria, id: l.site.UUID, pageSize: defaultPageSize, filePrefix: geoNetworkPrefix}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func ExampleGeoNetwork() {
-	server := httptest.NewServer(gnCatalog(sample.GeoNetworkOptions{},
+	server := httptest.NewServer(geoNetworkWith(sample.GeoNetworkOptions{},
 		sample.Entry{UUID: "kelp-2024", Title: "Kelp cover"}, sample.Entry{UUID: "tides-2024", Title: "Tide gauges"}))
 	defer server.Close()
 
@@ -27,7 +27,7 @@ func ExampleGeoNetwork() {
 }
 
 func ExampleCSW() {
-	server := httptest.NewServer(cswPycsw(sample.PycswOptions{},
+	server := httptest.NewServer(pycswWith(sample.PycswOptions{},
 		sample.Entry{UUID: "fiji", Box: sample.Box{West: 176, South: -20, East: 179, North: -15}},
 		sample.Entry{UUID: "maine", Box: sample.Box{West: -71, South: 42, East: -67, North: 45}}))
 	defer server.Close()

@@ -1,11 +1,12 @@
 package collectors
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
+	"net/url"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -16,12 +17,12 @@ import (
 	"github.com/harvest/harvest/internal/iso"
 )
 
-// gnLoader fetches records in batches from a catalog's CSW, and singly from its
+// geoNetworkLoader fetches records in batches from a catalog's CSW, and singly from its
 // own API those that the CSW does not give.
 //
 // The two routes give different bytes for one record, which would look like a
 // change. So only a refusal leads to the second route, never a fault that may pass.
-type gnLoader struct {
+type geoNetworkLoader struct {
 	session *Session
 	site    *geonetwork.Site
 	csw     *csw.Client
@@ -30,23 +31,23 @@ type gnLoader struct {
 	mu      sync.Mutex
 	checked bool
 	cswOff  error // why, if it is
+
+	// piecemeal is held by a batch that takes many requests. Such a batch keeps
+	// every worker busy, and may be too large for several to be in memory.
+	piecemeal sync.Mutex
 }
 
-// gnWitnesses is how many records are tried to tell a closed CSW from an outage.
-// One would not do, as a listed record may be gone.
-const gnWitnesses = 2
-
-// gnSlot is a record that is wanted, and the place for the outcome.
-type gnSlot struct {
+// wantedRecord is a record that is wanted, and the place for the outcome.
+type wantedRecord struct {
 	ref    Ref
 	loaded *Loaded
 }
 
 // Load implements [Loader].
-func (l *gnLoader) Load(ctx context.Context, refs []Ref) []Loaded {
-	loaded, slots := make([]Loaded, len(refs)), make([]gnSlot, len(refs))
+func (l *geoNetworkLoader) Load(ctx context.Context, refs []Ref) []Loaded {
+	loaded, slots := make([]Loaded, len(refs)), make([]wantedRecord, len(refs))
 	for i, ref := range refs {
-		slots[i] = gnSlot{ref, &loaded[i]}
+		slots[i] = wantedRecord{ref, &loaded[i]}
 	}
 	if len(refs) == 0 {
 		return loaded
@@ -55,81 +56,58 @@ func (l *gnLoader) Load(ctx context.Context, refs []Ref) []Loaded {
 	case err != nil:
 		l.fail(slots, err)
 	case off != nil:
+		l.piecemeal.Lock()
+		defer l.piecemeal.Unlock()
 		l.loadSingly(ctx, slots, off)
 	default:
-		_ = l.loadBatch(ctx, slots) // the slots have the error too
+		if answer := l.askCSW(ctx, slots); errors.Is(answer.refusal, csw.ErrTooMany) {
+			l.loadLarge(ctx, slots)
+		} else {
+			_ = l.settle(ctx, slots, answer) // the slots have the error too
+		}
 	}
 	return loaded
 }
 
-// checkCSW finds out once whether the CSW is off. It does not go by a batch,
-// whose failure may be one record's fault.
-func (l *gnLoader) checkCSW(ctx context.Context, refs []Ref) (off, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.checked {
-		return l.cswOff, nil
+// loadLarge loads a batch in the parts that fit into a reply.
+func (l *geoNetworkLoader) loadLarge(ctx context.Context, slots []wantedRecord) {
+	l.piecemeal.Lock()
+	defer l.piecemeal.Unlock()
+	requests, ctx := errgroup.WithContext(ctx)
+	requests.SetLimit(l.session.Workers())
+	for len(slots) > 0 {
+		part := slots[:min(len(slots), l.csw.Fit())]
+		slots = slots[len(part):]
+		requests.Go(func() error { return l.loadBatch(ctx, part) })
 	}
-	err = l.ping(ctx)
-	if gnMayPass(err) {
-		// It counts only if it lasts while the rest of the catalog answers.
-		if !l.givesAny(ctx, refs[:min(len(refs), gnWitnesses)]) {
-			return nil, err
-		}
-		err = l.ping(ctx)
-	}
-	if err != nil && !gnIsRefusal(err) {
-		return nil, err
-	}
-	l.checked, l.cswOff = true, err
-	return l.cswOff, nil
+	_ = requests.Wait() // the slots have the error too
 }
-
-func (l *gnLoader) givesAny(ctx context.Context, refs []Ref) bool {
-	return slices.ContainsFunc(refs, func(ref Ref) bool {
-		_, err := l.fetchOwn(ctx, ref)
-		return err == nil
-	})
-}
-
-// ping asks for a record that does not exist, to which a working CSW says nothing.
-func (l *gnLoader) ping(ctx context.Context) error {
-	_, err := l.csw.ByID(ctx, "00000000-0000-0000-0000-000000000000")
-	return err
-}
-
-// gnMayPass reports whether err could be either a refusal or a bad moment,
-// such as the 404 of a server that is restarting.
-func gnMayPass(err error) bool {
-	return fetch.Status(err) == http.StatusInternalServerError || csw.Blocked(err)
-}
-
-// gnIsRefusal judges an error once a bad moment has been ruled out.
-func gnIsRefusal(err error) bool { return csw.Refused(err) || gnMayPass(err) }
 
 // loadBatch fills every slot. It returns an error if the server is in trouble,
 // so that no further part of the batch is asked for.
-func (l *gnLoader) loadBatch(ctx context.Context, slots []gnSlot) error {
-	results, refusal, err := l.askCSW(ctx, slots)
-	switch {
-	case err != nil:
-		l.fail(slots, err)
-		return err
-	case len(slots) > 1 && refusal != nil:
-		return l.loadEach(ctx, [][]gnSlot{slots[:len(slots)/2], slots[len(slots)/2:]})
+func (l *geoNetworkLoader) loadBatch(ctx context.Context, slots []wantedRecord) error {
+	return l.settle(ctx, slots, l.askCSW(ctx, slots))
+}
+
+// settle fills the slots that the answer serves, and asks again for the others.
+func (l *geoNetworkLoader) settle(ctx context.Context, slots []wantedRecord, answer batchAnswer) error {
+	switch results := answer.results; {
+	case answer.trouble != nil:
+		l.fail(slots, answer.trouble)
+		return answer.trouble
+	case len(slots) > 1 && answer.refusal != nil:
+		return l.loadEach(ctx, [][]wantedRecord{slots[:len(slots)/2], slots[len(slots)/2:]})
 	case len(slots) > 1:
-		return l.loadEach(ctx, gnMatch(slots, results))
+		return l.loadEach(ctx, matchByIdentifier(slots, results))
 	case len(results) == 1 && results[0].Record != nil: // whatever its fileIdentifier
 		slots[0].loaded.Content = results[0].Record.Bytes
-		return nil
-	case refusal == nil:
-		refusal = errors.New("it leaves the record out")
+	default:
+		l.loadSingly(ctx, slots, cmp.Or(answer.refusal, errors.New("it leaves the record out")))
 	}
-	l.loadSingly(ctx, slots, refusal)
 	return nil
 }
 
-func (l *gnLoader) loadEach(ctx context.Context, batches [][]gnSlot) (err error) {
+func (l *geoNetworkLoader) loadEach(ctx context.Context, batches [][]wantedRecord) (err error) {
 	for _, batch := range batches {
 		if err != nil {
 			l.fail(batch, err)
@@ -140,30 +118,35 @@ func (l *gnLoader) loadEach(ctx context.Context, batches [][]gnSlot) (err error)
 	return err
 }
 
-// askCSW tells a refusal of these records from trouble with the server.
-func (l *gnLoader) askCSW(ctx context.Context, slots []gnSlot) (results []csw.Result, refusal, trouble error) {
+// batchAnswer tells a refusal of the records from trouble with the server.
+type batchAnswer struct {
+	results          []csw.Result
+	refusal, trouble error
+}
+
+func (l *geoNetworkLoader) askCSW(ctx context.Context, slots []wantedRecord) batchAnswer {
 	ids := make([]string, len(slots))
 	for i, slot := range slots {
 		ids[i] = slot.ref.ID
 	}
 	results, err := l.csw.ByID(ctx, ids...)
-	if gnMayPass(err) {
+	if mayBeTransient(err) {
 		if l.ping(ctx) != nil {
-			return nil, nil, err
+			return batchAnswer{trouble: err}
 		}
 		if len(ids) == 1 { // otherwise the halves are the second try
 			results, err = l.csw.ByID(ctx, ids...)
 		}
 	}
-	if gnIsRefusal(err) {
-		return nil, err, nil
+	if isLastingRefusal(err) {
+		return batchAnswer{refusal: err}
 	}
-	return results, nil, err
+	return batchAnswer{results: results, trouble: err}
 }
 
-// gnMatch fills the slots whose uuid is the fileIdentifier of exactly one
+// matchByIdentifier fills the slots whose uuid is the fileIdentifier of exactly one
 // result, and returns each of the others as a batch of its own.
-func gnMatch(slots []gnSlot, results []csw.Result) (unmatched [][]gnSlot) {
+func matchByIdentifier(slots []wantedRecord, results []csw.Result) (unmatched [][]wantedRecord) {
 	claims := make(map[string][]*iso.Record, len(results))
 	for _, result := range results {
 		if record := result.Record; record != nil {
@@ -174,14 +157,14 @@ func gnMatch(slots []gnSlot, results []csw.Result) (unmatched [][]gnSlot) {
 		if records := claims[slot.ref.ID]; len(records) == 1 {
 			slot.loaded.Content = records[0].Bytes
 		} else {
-			unmatched = append(unmatched, []gnSlot{slot})
+			unmatched = append(unmatched, []wantedRecord{slot})
 		}
 	}
 	return unmatched
 }
 
 // loadSingly takes the second route. refusal is why the CSW will not do.
-func (l *gnLoader) loadSingly(ctx context.Context, slots []gnSlot, refusal error) {
+func (l *geoNetworkLoader) loadSingly(ctx context.Context, slots []wantedRecord, refusal error) {
 	requests, ctx := errgroup.WithContext(ctx)
 	requests.SetLimit(l.session.Workers())
 	for _, slot := range slots {
@@ -193,7 +176,7 @@ func (l *gnLoader) loadSingly(ctx context.Context, slots []gnSlot, refusal error
 			case l.native || record.Root.Space == iso.GMD || record.Root.Space == iso.GMI:
 				slot.loaded.Content = record.Bytes
 			default: // the API's own converter always counts as a view
-				l.fail([]gnSlot{slot}, fmt.Errorf("the record is a %s, and the CSW does not convert it to ISO 19139 (%w); "+
+				l.fail([]wantedRecord{slot}, fmt.Errorf("the record is a %s, and the CSW does not convert it to ISO 19139 (%w); "+
 					"use --native to get it as it is", record.RootName, refusal))
 			}
 			if fetch.Unreachable(err) {
@@ -205,15 +188,11 @@ func (l *gnLoader) loadSingly(ctx context.Context, slots []gnSlot, refusal error
 	_ = requests.Wait() // the slots have the error too
 }
 
-func (l *gnLoader) fetchOwn(ctx context.Context, ref Ref) (record *iso.Record, err error) {
+func (l *geoNetworkLoader) fetchOwn(ctx context.Context, ref Ref) (record *iso.Record, err error) {
 	req := l.session.recordRequest(l.site.RecordURL(ref.ID, ref.InternalID))
 	req.Header = http.Header{"Accept": {"application/xml"}} // given a choice, the catalog sends errors as HTML
-	err = l.session.client.Do(ctx, req, func(resp *fetch.Response) error {
-		body, err := resp.Bytes()
-		if err == nil {
-			record, err = iso.Parse(body, l.session.network.MaxXMLDepth)
-		}
-		if err == nil {
+	err = csw.Exchange(ctx, l.session.client, req, func(body []byte, _ *url.URL) error {
+		if record, err = iso.Parse(body, l.session.network.MaxXMLDepth); err == nil {
 			record, err = record.WithoutGeoNetworkInfo()
 		}
 		return err
@@ -221,7 +200,7 @@ func (l *gnLoader) fetchOwn(ctx context.Context, ref Ref) (record *iso.Record, e
 	return record, errorAt(req.URL, err)
 }
 
-func (l *gnLoader) fail(slots []gnSlot, err error) {
+func (l *geoNetworkLoader) fail(slots []wantedRecord, err error) {
 	for _, slot := range slots {
 		slot.loaded.Err = errorAt(slot.ref.URL, l.session.client.Scrub(err))
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/harvest/harvest/internal/sample"
 )
 
-// gnLoad loads as the downloader does: concurrently, 50 at a time.
-func gnLoad(t *testing.T, refs []collectors.Ref) []collectors.Loaded {
+// loadInBatches loads as the downloader does: concurrently, 50 at a time.
+func loadInBatches(t *testing.T, refs []collectors.Ref) []collectors.Loaded {
 	batches := slices.Collect(slices.Chunk(refs, 50))
 	loaded := make([][]collectors.Loaded, len(batches))
 	var loading sync.WaitGroup
@@ -28,23 +28,23 @@ func gnLoad(t *testing.T, refs []collectors.Ref) []collectors.Loaded {
 	return slices.Concat(loaded...)
 }
 
-func gnWantRecord(t *testing.T, loaded collectors.Loaded, identifier string) *iso.Record {
+func wantLoaded(t *testing.T, loaded collectors.Loaded, identifier string) *iso.Record {
 	t.Helper()
 	if loaded.Err != nil {
 		t.Fatalf("%s: %v", identifier, loaded.Err)
 	}
-	record := cswParse(t, loaded.Content)
+	record := parseISO(t, loaded.Content)
 	if record.Identifier != identifier || record.Uses(iso.GeoNetwork) {
 		t.Errorf("got the record %q with the namespaces %q, want %q without geonet:info", record.Identifier, record.Spaces, identifier)
 	}
 	return record
 }
 
-// gnWantWhole requires every entry to be listed and to load.
-func gnWantWhole(t *testing.T, run cswRun, entries []sample.Entry) {
+// wantAllLoaded requires every entry to be listed and to load.
+func wantAllLoaded(t *testing.T, run catalogListing, entries []sample.Entry) {
 	t.Helper()
 	run.wantExactly(t, entries...)
-	for i, loaded := range gnLoad(t, run.refs) {
+	for i, loaded := range loadInBatches(t, run.refs) {
 		if loaded.Err != nil || !bytes.Contains(loaded.Content, []byte(run.refs[i].ID)) {
 			t.Fatalf("%s: got %.100q, %v", run.refs[i].ID, loaded.Content, loaded.Err)
 		}
@@ -52,10 +52,10 @@ func gnWantWhole(t *testing.T, run cswRun, entries []sample.Entry) {
 }
 
 func TestGeoNetworkLoadsInBatches(t *testing.T) {
-	entries := cswTinyEntries(1200)
+	entries := tinyEntries(1200)
 	for version, requests := range map[sample.GeoNetworkVersion]int{sample.GeoNetwork312: 38, sample.GeoNetwork44: 29} {
-		source, meter := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version}, entries...))
-		gnWantWhole(t, cswList(t, source), entries)
+		source, meter := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{Version: version}, entries...))
+		wantAllLoaded(t, listCatalog(t, source), entries)
 		if meter.Total() != requests {
 			t.Errorf("%s: %d requests, want %d", version, meter.Total(), requests)
 		}
@@ -63,31 +63,31 @@ func TestGeoNetworkLoadsInBatches(t *testing.T) {
 }
 
 func TestGeoNetworkLoadsTheSameBytesAloneAndInABatch(t *testing.T) {
-	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+	onEachGeoNetwork(t, func(t *testing.T, version sample.GeoNetworkVersion) {
 		entries := sample.Entries(12)
 		entries[3].Poison = true
 		entries[5].XML = sample.Entry{UUID: entries[6].UUID, Title: "A copy that kept its identifier"}.Record(0)
-		server := gnCatalog(sample.GeoNetworkOptions{Version: version, AlwaysInfo: true}, entries...)
-		source, meter := gnServe(t, server)
-		refs := cswList(t, source).refs
+		server := geoNetworkWith(sample.GeoNetworkOptions{Version: version, AlwaysInfo: true}, entries...)
+		source, meter := serveGeoNetwork(t, server)
+		refs := listCatalog(t, source).refs
 		server.Delete(entries[9].UUID)
 
-		together := gnLoad(t, refs)
+		together := loadInBatches(t, refs)
 		if got := meter.Count("formatters") + meter.Count("metadata.get"); got != 2 {
 			t.Errorf("%d single downloads, want those of the poison and the deleted record", got)
 		}
 		for i, ref := range refs {
 			switch ref.ID {
 			case entries[9].UUID:
-				cswWantError(t, together[i].Err, "404", ref.URL)
+				wantPhrases(t, together[i].Err, "404", ref.URL)
 			case entries[5].UUID:
-				if got := gnWantRecord(t, together[i], entries[6].UUID).Title; !strings.HasPrefix(got, "A copy") {
+				if got := wantLoaded(t, together[i], entries[6].UUID).Title; !strings.HasPrefix(got, "A copy") {
 					t.Errorf("the copy came as %q", got)
 				}
 			default:
-				gnWantRecord(t, together[i], ref.ID)
+				wantLoaded(t, together[i], ref.ID)
 			}
-			if alone := gnLoad(t, refs[i:i+1]); !bytes.Equal(alone[0].Content, together[i].Content) {
+			if alone := loadInBatches(t, refs[i:i+1]); !bytes.Equal(alone[0].Content, together[i].Content) {
 				t.Errorf("%s differs when loaded alone", ref.ID)
 			}
 		}
@@ -106,13 +106,13 @@ func TestGeoNetworkSchemas(t *testing.T) {
 		{true, false, own},
 		{true, true, own},
 	} {
-		server := gnCatalog(sample.GeoNetworkOptions{DisableCSW: test.off}, entries...)
-		source, _ := gnServe(t, server)
+		server := geoNetworkWith(sample.GeoNetworkOptions{DisableCSW: test.off}, entries...)
+		source, _ := serveGeoNetwork(t, server)
 		source.Native = test.native
-		for i, loaded := range gnLoad(t, cswList(t, source).refs) {
+		for i, loaded := range loadInBatches(t, listCatalog(t, source).refs) {
 			if test.roots[i] == "" {
-				cswWantError(t, loaded.Err, "CSW is disabled", "--native")
-			} else if got := gnWantRecord(t, loaded, entries[i].UUID).RootName; got != test.roots[i] {
+				wantPhrases(t, loaded.Err, "CSW is disabled", "--native")
+			} else if got := wantLoaded(t, loaded, entries[i].UUID).RootName; got != test.roots[i] {
 				t.Errorf("%+v: %s has the root %s", test, entries[i].UUID, got)
 			}
 		}
@@ -122,7 +122,7 @@ func TestGeoNetworkSchemas(t *testing.T) {
 	}
 }
 
-var gnFaults = map[string]func(http.ResponseWriter){
+var faultyReplies = map[string]func(http.ResponseWriter){
 	"500":        func(w http.ResponseWriter) { w.WriteHeader(http.StatusInternalServerError) },
 	"503":        func(w http.ResponseWriter) { w.WriteHeader(http.StatusServiceUnavailable) },
 	"404":        func(w http.ResponseWriter) { w.WriteHeader(http.StatusNotFound) },
@@ -131,17 +131,17 @@ var gnFaults = map[string]func(http.ResponseWriter){
 	"reset":      func(http.ResponseWriter) { panic(http.ErrAbortHandler) },
 }
 
-// gnFaulty lists a catalog that then answers with the fault whenever failing says so.
-func gnFaulty(t *testing.T, fault string, failing func(r *http.Request, body string) bool, entries ...sample.Entry) ([]collectors.Ref, *sample.Meter) {
+// listThenFail lists a catalog that then answers with the fault whenever failing says so.
+func listThenFail(t *testing.T, fault string, failing func(r *http.Request, body string) bool, entries ...sample.Entry) ([]collectors.Ref, *sample.Meter) {
 	var listed atomic.Bool
-	source, meter := gnServe(t, cswIntercept(gnCatalog(sample.GeoNetworkOptions{}, entries...), func(w http.ResponseWriter, r *http.Request, body string) bool {
+	source, meter := serveGeoNetwork(t, interceptBodies(geoNetworkWith(sample.GeoNetworkOptions{}, entries...), func(w http.ResponseWriter, r *http.Request, body string) bool {
 		if !listed.Load() || !failing(r, body) {
 			return false
 		}
-		gnFaults[fault](w)
+		faultyReplies[fault](w)
 		return true
 	}))
-	run := cswListWith(t, source, collectors.Network{Retries: -1})
+	run := listCatalogWith(t, source, collectors.Network{Retries: -1})
 	run.wantExactly(t, entries...)
 	listed.Store(true)
 	meter.Reset()
@@ -150,9 +150,9 @@ func gnFaulty(t *testing.T, fault string, failing func(r *http.Request, body str
 
 func TestGeoNetworkRemembersThatCSWIsOff(t *testing.T) {
 	for _, fault := range []string{"404", "login page", "500"} {
-		refs, meter := gnFaulty(t, fault, func(r *http.Request, _ string) bool { return strings.HasSuffix(r.URL.Path, "/csw") }, sample.Entries(60)...)
-		for i, loaded := range gnLoad(t, refs) {
-			gnWantRecord(t, loaded, refs[i].ID)
+		refs, meter := listThenFail(t, fault, func(r *http.Request, _ string) bool { return strings.HasSuffix(r.URL.Path, "/csw") }, sample.Entries(60)...)
+		for i, loaded := range loadInBatches(t, refs) {
+			wantLoaded(t, loaded, refs[i].ID)
 		}
 		if got := meter.Count("/csw"); got != 2 {
 			t.Errorf("%s: CSW was asked %d times, want 2", fault, got)
@@ -161,19 +161,19 @@ func TestGeoNetworkRemembersThatCSWIsOff(t *testing.T) {
 }
 
 func TestGeoNetworkKeepsItsRouteThroughAnOutage(t *testing.T) {
-	for _, fault := range slices.Sorted(maps.Keys(gnFaults)) {
+	for _, fault := range slices.Sorted(maps.Keys(faultyReplies)) {
 		t.Run(fault, func(t *testing.T) {
 			var down atomic.Bool
-			refs, meter := gnFaulty(t, fault, func(*http.Request, string) bool { return down.Load() }, sample.Entries(20)...)
+			refs, meter := listThenFail(t, fault, func(*http.Request, string) bool { return down.Load() }, sample.Entries(20)...)
 			for range 2 { // before and after CSW is known to work
 				down.Store(true)
 				meter.Reset()
-				if slices.ContainsFunc(gnLoad(t, refs), func(l collectors.Loaded) bool { return l.Err == nil }) || meter.Total() > 3 {
+				if slices.ContainsFunc(loadInBatches(t, refs), func(l collectors.Loaded) bool { return l.Err == nil }) || meter.Total() > 3 {
 					t.Errorf("during the outage: %d requests, want at most 3 and only failures", meter.Total())
 				}
 				down.Store(false)
 				meter.Reset()
-				gnWantRecord(t, gnLoad(t, refs)[0], refs[0].ID)
+				wantLoaded(t, loadInBatches(t, refs)[0], refs[0].ID)
 				if meter.Count("formatters") > 0 {
 					t.Error("the outage changed the route")
 				}
@@ -185,12 +185,21 @@ func TestGeoNetworkKeepsItsRouteThroughAnOutage(t *testing.T) {
 func TestGeoNetworkTellsALasting500FromAPassingOne(t *testing.T) {
 	for failures, singles := range map[int32]int{1: 0, 1000: 1} {
 		var met atomic.Int32
-		refs, meter := gnFaulty(t, "500", func(_ *http.Request, body string) bool {
+		refs, meter := listThenFail(t, "500", func(_ *http.Request, body string) bool {
 			return strings.Contains(body, "crasher") && met.Add(1) <= failures
 		}, sample.Entry{UUID: "crasher"})
-		gnWantRecord(t, gnLoad(t, refs)[0], "crasher")
+		wantLoaded(t, loadInBatches(t, refs)[0], "crasher")
 		if got := meter.Count("formatters"); got != singles {
 			t.Errorf("after up to %d failures: %d single downloads, want %d", failures, got, singles)
 		}
+	}
+}
+
+func TestGeoNetworkLoadsLargeRecordsInPartsThatFit(t *testing.T) {
+	entries := sample.Entries(50)
+	source, meter := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{RecordSize: 20_000}, entries...))
+	wantAllLoaded(t, listCatalogWith(t, source, collectors.Network{MaxCatalogSize: 250_000}), entries)
+	if meter.Count("formatters") > 0 || meter.Count("/csw") > 20 {
+		t.Errorf("%d single downloads and %d CSW requests, want none and at most 20", meter.Count("formatters"), meter.Count("/csw"))
 	}
 }

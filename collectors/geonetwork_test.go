@@ -15,27 +15,27 @@ import (
 	"github.com/harvest/harvest/internal/sample"
 )
 
-var gnVersions = []sample.GeoNetworkVersion{sample.GeoNetwork26, sample.GeoNetwork210, sample.GeoNetwork312, sample.GeoNetwork44}
+var geoNetworkVersions = []sample.GeoNetworkVersion{sample.GeoNetwork26, sample.GeoNetwork210, sample.GeoNetwork312, sample.GeoNetwork44}
 
-func gnEachVersion(t *testing.T, test func(*testing.T, sample.GeoNetworkVersion)) {
-	for _, version := range gnVersions {
+func onEachGeoNetwork(t *testing.T, test func(*testing.T, sample.GeoNetworkVersion)) {
+	for _, version := range geoNetworkVersions {
 		t.Run(string(version), func(t *testing.T) { test(t, version) })
 	}
 }
 
-func gnCatalog(options sample.GeoNetworkOptions, entries ...sample.Entry) *sample.GeoNetwork {
+func geoNetworkWith(options sample.GeoNetworkOptions, entries ...sample.Entry) *sample.GeoNetwork {
 	options.Username, options.Password = "editor", "s3<ret&"
 	server := sample.NewGeoNetwork(options)
 	server.Put(entries...)
 	return server
 }
 
-func gnServe(t *testing.T, handler http.Handler) (collectors.GeoNetwork, *sample.Meter) {
-	url, meter := cswServe(t, handler)
+func serveGeoNetwork(t *testing.T, handler http.Handler) (collectors.GeoNetwork, *sample.Meter) {
+	url, meter := serveMetered(t, handler)
 	return collectors.GeoNetwork{URL: url + "/geonetwork"}, meter
 }
 
-func gnCSW(host string, version sample.GeoNetworkVersion) string {
+func cswOfGeoNetwork(host string, version sample.GeoNetworkVersion) string {
 	if version == sample.GeoNetwork26 {
 		return host + "/geonetwork/srv/en/csw"
 	}
@@ -47,23 +47,29 @@ func TestGeoNetworkArrivesWholePastTheWindows(t *testing.T) {
 	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		size, window = size/10, window/10 // the detector makes it ten times as slow
 	}
-	entries := cswTinyEntries(size)
+	entries := tinyEntries(size)
 	for _, version := range []sample.GeoNetworkVersion{sample.GeoNetwork312, sample.GeoNetwork44} {
 		t.Run(string(version), func(t *testing.T) {
 			t.Parallel()
-			source, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version, Window: window}, entries...))
-			gnWantWhole(t, cswList(t, source), entries)
+			source, _ := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{Version: version, Window: window}, entries...))
+			wantAllLoaded(t, listCatalog(t, source), entries)
 		})
 	}
 }
 
+func TestGeoNetwork26IsSearchedOnePageAtATime(t *testing.T) {
+	entries := tinyEntries(4001)
+	source, _ := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{Version: sample.GeoNetwork26}, entries...))
+	listCatalogWith(t, source, collectors.Network{User: "editor", Password: "s3<ret&", Retries: -1}).wantExactly(t, entries...)
+}
+
 func TestGeoNetworkListsOnlyISORecords(t *testing.T) {
-	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+	onEachGeoNetwork(t, func(t *testing.T, version sample.GeoNetworkVersion) {
 		kept := sample.Entry{UUID: "kept", Changed: time.Date(2024, 5, 6, 7, 8, 9, 0, time.UTC)}
-		source, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version}, kept,
+		source, _ := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{Version: version}, kept,
 			sample.Entry{UUID: "kept", Draft: true}, sample.Entry{UUID: "template", Template: true}, sample.Entry{UUID: "private", Private: true},
 			sample.Entry{UUID: "dc", Schema: sample.DublinCore}, sample.Entry{UUID: "fc", Schema: sample.FeatureCatalogue}))
-		run := cswList(t, source)
+		run := listCatalog(t, source)
 		run.wantExactly(t, kept)
 		if ref := run.refs[0]; ref.ID != "kept" || ref.InternalID != "1" || ref.FileName != "GeoNetwork-kept.xml" ||
 			!ref.Modified.Equal(kept.Changed) || !strings.HasPrefix(ref.Version, "2024-05-06T07:08:09") || ref.Group == "" {
@@ -76,9 +82,9 @@ func TestGeoNetworkListsOnlyISORecords(t *testing.T) {
 }
 
 func TestGeoNetworkFilters(t *testing.T) {
-	maine, fiji, samoa, pacific := cswPlaces()
-	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
-		catalog, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version}, maine, fiji, samoa, pacific))
+	maine, fiji, samoa, pacific := placedEntries()
+	onEachGeoNetwork(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+		catalog, _ := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{Version: version}, maine, fiji, samoa, pacific))
 		for _, test := range []struct {
 			source   collectors.GeoNetwork
 			want     []sample.Entry
@@ -94,7 +100,7 @@ func TestGeoNetworkFilters(t *testing.T) {
 			{collectors.GeoNetwork{Selects: []string{"ma"}}, []sample.Entry{maine}, collectors.NotSelected, 3},
 		} {
 			test.source.URL = catalog.URL
-			run := cswList(t, test.source)
+			run := listCatalog(t, test.source)
 			run.wantExactly(t, test.want...)
 			if len(run.reasons(test.verdict)) != test.verdicts || slices.ContainsFunc(run.decisions, func(d collectors.Decision) bool { return d.Key == "" }) {
 				t.Errorf("%+v: decisions = %v", test.source, run.decisions)
@@ -104,90 +110,90 @@ func TestGeoNetworkFilters(t *testing.T) {
 }
 
 func TestGeoNetworkRecordURLs(t *testing.T) {
-	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
-		entries := append(cswAwkwardEntries(), sample.Entry{UUID: "c,d", Title: "Awkward Z", Schema: sample.ISO19115_3})
-		server := gnCatalog(sample.GeoNetworkOptions{Version: version, ContextPath: "/fishery/gn"}, entries...)
-		url, _ := cswServe(t, server)
-		run := cswList(t, collectors.GeoNetwork{URL: url + "/fishery/gn/srv/fre/catalog.search#/home"})
+	onEachGeoNetwork(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+		entries := append(awkwardEntries(), sample.Entry{UUID: "c,d", Title: "Awkward Z", Schema: sample.ISO19115_3})
+		server := geoNetworkWith(sample.GeoNetworkOptions{Version: version, ContextPath: "/fishery/gn"}, entries...)
+		url, _ := serveMetered(t, server)
+		run := listCatalog(t, collectors.GeoNetwork{URL: url + "/fishery/gn/srv/fre/catalog.search#/home"})
 		run.wantExactly(t, entries...)
-		for i, loaded := range gnLoad(t, run.refs) {
+		for i, loaded := range loadInBatches(t, run.refs) {
 			entry, _ := server.Entry(run.refs[i].ID)
-			gnWantRecord(t, loaded, entry.UUID)
-			cswWantAtURL(t, run.refs[i], entry.Title)
+			wantLoaded(t, loaded, entry.UUID)
+			wantRecordAtURL(t, run.refs[i], entry.Title)
 		}
 		if server.Popularity() != 0 {
 			t.Errorf("%d downloads counted as views", server.Popularity())
 		}
 
 		for _, record := range []string{"/srv/eng/catalog.search#/metadata/doi:10.1000%2F182", "/srv/en/metadata.show?id=1"} {
-			cswList(t, collectors.GeoNetwork{URL: url + "/fishery/gn" + record}).wantExactly(t, entries[0])
+			listCatalog(t, collectors.GeoNetwork{URL: url + "/fishery/gn" + record}).wantExactly(t, entries[0])
 		}
-		cswList(t, collectors.GeoNetwork{URL: url + "/fishery/gn/srv/api/records/absent"}).wantError(t, "no such record")
+		listCatalog(t, collectors.GeoNetwork{URL: url + "/fishery/gn/srv/api/records/absent"}).wantError(t, "no such record")
 	})
 }
 
 func TestGeoNetworkPortals(t *testing.T) {
 	inside := sample.Entry{UUID: "inside", Portal: "coast"}
 	for _, version := range []sample.GeoNetworkVersion{sample.GeoNetwork312, sample.GeoNetwork44} {
-		source, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version, Portals: []string{"coast"}}, inside, sample.Entry{UUID: "outside"}))
-		cswList(t, collectors.GeoNetwork{URL: source.URL + "/coast/eng/catalog.search"}).wantExactly(t, inside)
-		run := cswList(t, collectors.GeoNetwork{URL: source.URL + "/typo/eng/catalog.search"})
+		source, _ := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{Version: version, Portals: []string{"coast"}}, inside, sample.Entry{UUID: "outside"}))
+		listCatalog(t, collectors.GeoNetwork{URL: source.URL + "/coast/eng/catalog.search"}).wantExactly(t, inside)
+		run := listCatalog(t, collectors.GeoNetwork{URL: source.URL + "/typo/eng/catalog.search"})
 		run.wantListed(t)
 		run.wantError(t, "URL")
 	}
 }
 
 func TestGeoNetworkSignsIn(t *testing.T) {
-	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+	onEachGeoNetwork(t, func(t *testing.T, version sample.GeoNetworkVersion) {
 		entries := []sample.Entry{{UUID: "private", Private: true}, {UUID: "public"}}
-		server := gnCatalog(sample.GeoNetworkOptions{Version: version}, entries...)
-		source, _ := gnServe(t, server)
-		run := cswListWith(t, source, collectors.Network{User: "editor", Password: "s3<ret&"})
+		server := geoNetworkWith(sample.GeoNetworkOptions{Version: version}, entries...)
+		source, _ := serveGeoNetwork(t, server)
+		run := listCatalogWith(t, source, collectors.Network{User: "editor", Password: "s3<ret&"})
 		run.wantExactly(t, entries...)
-		gnWantRecord(t, gnLoad(t, run.refs)[0], "private")
+		wantLoaded(t, loadInBatches(t, run.refs)[0], "private")
 
-		run = cswListWith(t, source, collectors.Network{User: "editor", Password: "wrong"})
+		run = listCatalogWith(t, source, collectors.Network{User: "editor", Password: "wrong"})
 		run.wantListed(t)
 		run.wantError(t, "check the user and password")
 
 		if version == sample.GeoNetwork26 {
 			return // it does not use the header
 		}
-		source, _ = gnServe(t, cswIntercept(server, func(_ http.ResponseWriter, r *http.Request, _ string) bool {
+		source, _ = serveGeoNetwork(t, interceptBodies(server, func(_ http.ResponseWriter, r *http.Request, _ string) bool {
 			r.Header.Del("Authorization")
 			return false
 		}))
-		cswListWith(t, source, collectors.Network{User: "editor", Password: "s3<ret&"}).wantError(t, "only public records")
+		listCatalogWith(t, source, collectors.Network{User: "editor", Password: "s3<ret&"}).wantError(t, "only public records")
 	})
 }
 
 func TestGeoNetworkFallsBackToCSW(t *testing.T) {
-	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+	onEachGeoNetwork(t, func(t *testing.T, version sample.GeoNetworkVersion) {
 		entries := sample.Entries(120)
-		source, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version, BlockSearch: true}, entries...))
-		run := cswList(t, source)
+		source, _ := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{Version: version, BlockSearch: true}, entries...))
+		run := listCatalog(t, source)
 		run.wantExactly(t, entries...)
 		if notices, ref := run.reasons(collectors.Notice), run.refs[0]; len(notices) != 1 || !strings.Contains(notices[0], "403") ||
 			ref.FileName != "GeoNetwork-"+ref.ID+".xml" || ref.Content == nil {
 			t.Errorf("notices = %q, first file %s", notices, ref.FileName)
 		}
 
-		source, _ = gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version, BlockSearch: true, DisableCSW: true}, entries...))
-		cswList(t, source).wantError(t, "403", "CSW is disabled")
+		source, _ = serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{Version: version, BlockSearch: true, DisableCSW: true}, entries...))
+		listCatalog(t, source).wantError(t, "403", "CSW is disabled")
 	})
 }
 
 func TestGeoNetworkThatHidesItsVersion(t *testing.T) {
-	for _, version := range gnVersions[1:] {
+	for _, version := range geoNetworkVersions[1:] {
 		entries := sample.Entries(3)
-		source, _ := gnServe(t, cswIntercept(gnCatalog(sample.GeoNetworkOptions{Version: version}, entries...), func(w http.ResponseWriter, r *http.Request, _ string) bool {
+		source, _ := serveGeoNetwork(t, interceptBodies(geoNetworkWith(sample.GeoNetworkOptions{Version: version}, entries...), func(w http.ResponseWriter, r *http.Request, _ string) bool {
 			hidden := strings.HasSuffix(r.URL.Path, "/site") || r.URL.Query().Get("type") == "site"
 			if hidden {
 				w.WriteHeader(http.StatusForbidden)
 			}
 			return hidden
 		}))
-		run := cswListWith(t, source, collectors.Network{User: "editor", Password: "s3<ret&"})
+		run := listCatalogWith(t, source, collectors.Network{User: "editor", Password: "s3<ret&"})
 		run.wantExactly(t, entries...)
 		if run.refs[0].Loader == nil {
 			t.Errorf("%s: the native search was not used", version)
@@ -198,25 +204,25 @@ func TestGeoNetworkThatHidesItsVersion(t *testing.T) {
 func TestGeoNetworkIsFoundDespiteAFailedProbe(t *testing.T) {
 	entries := sample.Entries(1)
 	var failed atomic.Bool
-	source, _ := gnServe(t, cswIntercept(gnCatalog(sample.GeoNetworkOptions{Version: sample.GeoNetwork26}, entries...), func(w http.ResponseWriter, r *http.Request, _ string) bool {
+	source, _ := serveGeoNetwork(t, interceptBodies(geoNetworkWith(sample.GeoNetworkOptions{Version: sample.GeoNetwork26}, entries...), func(w http.ResponseWriter, r *http.Request, _ string) bool {
 		fail := strings.HasSuffix(r.URL.Path, "/en/xml.info") && !failed.Swap(true)
 		if fail {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
 		return fail
 	}))
-	cswList(t, source).wantExactly(t, entries...)
+	listCatalog(t, source).wantExactly(t, entries...)
 }
 
 func TestGeoNetworkReportsBrokenSearches(t *testing.T) {
 	entries := sample.Entries(1100)
-	gnEachVersion(t, func(t *testing.T, version sample.GeoNetworkVersion) {
-		source, _ := gnServe(t, gnCatalog(sample.GeoNetworkOptions{Version: version, EmptySearch: true}, entries[0]))
-		cswList(t, source).wantError(t, "empty reply")
+	onEachGeoNetwork(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+		source, _ := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{Version: version, EmptySearch: true}, entries[0]))
+		listCatalog(t, source).wantError(t, "empty reply")
 
 		cursor := regexp.MustCompile(`,"search_after":\[.*?\]`)
-		source, _ = gnServe(t, cswIntercept(gnCatalog(sample.GeoNetworkOptions{Version: version}, entries...), func(_ http.ResponseWriter, r *http.Request, body string) bool {
-			cswSetBody(r, cursor.ReplaceAllString(body, ""))
+		source, _ = serveGeoNetwork(t, interceptBodies(geoNetworkWith(sample.GeoNetworkOptions{Version: version}, entries...), func(_ http.ResponseWriter, r *http.Request, body string) bool {
+			replaceBody(r, cursor.ReplaceAllString(body, ""))
 			if query := r.URL.Query(); query.Has("from") {
 				query.Set("from", "1")
 				query.Set("to", "1000")
@@ -224,10 +230,10 @@ func TestGeoNetworkReportsBrokenSearches(t *testing.T) {
 			}
 			return false
 		}))
-		cswList(t, source).wantError(t, "1100", "repeat")
+		listCatalog(t, source).wantError(t, "1100", "repeat")
 	})
-	source, _ := gnServe(t, http.NotFoundHandler())
-	cswList(t, source).wantError(t, "found no GeoNetwork")
+	source, _ := serveGeoNetwork(t, http.NotFoundHandler())
+	listCatalog(t, source).wantError(t, "found no GeoNetwork")
 }
 
 func TestCatalogSources(t *testing.T) {

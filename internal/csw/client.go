@@ -2,7 +2,9 @@
 package csw
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -48,7 +50,12 @@ type Client struct {
 	// MaxRecordSize and MaxDepth limit each record of a reply.
 	MaxRecordSize int64
 	MaxDepth      int
+
+	budget budget
 }
+
+// Fit returns how many records are likely to fit into one reply.
+func (c *Client) Fit() int { return c.budget.fit() }
 
 // RecordURL returns a URL whose reply holds just the record with that identifier.
 func (c *Client) RecordURL(id string) string {
@@ -60,9 +67,10 @@ func (c *Client) RecordURL(id string) string {
 	return c.url(query)
 }
 
-// ByID returns the records that the server has of those asked for, in any order.
+// ByID returns the records that the server has of those asked for, in any
+// order, or [ErrTooMany].
 func (c *Client) ByID(ctx context.Context, ids ...string) ([]Result, error) {
-	page, err := c.exchange(ctx, c.post(getRecordByID(c.Schema, ids)), byIDResponse)
+	page, err := c.exchange(ctx, c.post(getRecordByID(c.Schema, ids)), byIDResponse, len(ids))
 	return page.Items, err
 }
 
@@ -82,13 +90,24 @@ func (c *Client) post(body []byte) fetch.Request {
 	return req
 }
 
-func (c *Client) exchange(ctx context.Context, req fetch.Request, shape response) (page Page, err error) {
-	err = c.HTTP.Do(ctx, req, func(resp *fetch.Response) error {
-		body, err := resp.Bytes()
-		if err == nil {
-			page, err = c.parse(body, shape)
-		}
+// exchange sends a request for count records. Only a single one may make the
+// reply larger than maxBulk.
+func (c *Client) exchange(ctx context.Context, req fetch.Request, shape response, count int) (page Page, err error) {
+	if count > c.Fit() {
+		return Page{}, ErrTooMany
+	}
+	limit := min(cmp.Or(req.MaxSize, maxBulk), maxBulk)
+	if count > 1 {
+		req.MaxSize = limit
+	}
+	err = Exchange(ctx, c.HTTP, req, func(body []byte, _ *url.URL) error {
+		page, err = c.parse(body, shape)
+		c.budget.received(len(page.Items), len(body), limit)
 		return err
 	})
+	if _, tooLarge := errors.AsType[*fetch.TooLargeError](err); tooLarge && count > 1 {
+		c.budget.overran(count)
+		return Page{}, ErrTooMany
+	}
 	return page, err
 }

@@ -42,11 +42,11 @@ func Blocked(err error) bool {
 		http.StatusGone, http.StatusNotImplemented:
 		return true
 	}
-	return IsWebPage(err)
+	return isWebPage(err)
 }
 
-// IsWebPage reports whether err says that HTML came in place of the reply.
-func IsWebPage(err error) bool {
+// isWebPage reports whether err says that HTML came in place of the reply.
+func isWebPage(err error) bool {
 	unexpected, ok := errors.AsType[*reply.UnexpectedError](err)
 	return ok && strings.HasPrefix(unexpected.Got, "an HTML page")
 }
@@ -75,7 +75,7 @@ func refusal(words []byte, err error) error {
 	if schemaLocator.Match(words) {
 		return fmt.Errorf("%w; %w", err, errSchema)
 	}
-	if IsWebPage(err) || bytes.Contains(words, []byte("retry later")) {
+	if bytes.Contains(words, []byte("retry later")) {
 		return Retryable(err)
 	}
 	return err

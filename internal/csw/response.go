@@ -70,7 +70,7 @@ func (c *Client) parse(body []byte, shape response) (Page, error) {
 		}
 	}
 	if err := s.Err(); err != nil {
-		return Page{}, refusal(nil, reply.Explain(body, wanted, err))
+		return Page{}, reply.Explain(body, wanted, err)
 	}
 	if shape == recordsResponse && page.Total < 0 {
 		return Page{}, errors.New("the reply does not say how many records match")

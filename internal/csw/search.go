@@ -85,7 +85,7 @@ func (s *Search) Total() int { return s.first.Total }
 // missing. It never trusts nextRecord, which few servers get right.
 func (s *Search) All(ctx context.Context) iter.Seq2[Result, error] {
 	pages := paging.Offsets[Result]{
-		Size: s.pageSize, Workers: s.client.HTTP.Workers(), Fetch: s.page,
+		Size: s.pageSize, Fit: s.client.Fit, Ahead: s.client.HTTP.Workers(), Fetch: s.page,
 		Divisible: func(err error) bool { return Refused(err) && !Blocked(err) },
 	}
 	return func(yield func(Result, error) bool) {
@@ -105,8 +105,15 @@ func (s *Search) PositionURL(position int) string {
 	return s.client.url(s.query(position, 1).parameters())
 }
 
-func (s *Search) page(ctx context.Context, start, count int) (Page, error) {
+// page asks for as many of the wanted records as fit into a reply.
+func (s *Search) page(ctx context.Context, start, wanted int) (Page, error) {
+	count := wanted
 	page, err := s.send(ctx, s.query(start, count))
+	for errors.Is(err, ErrTooMany) {
+		count = min(count/2, s.client.Fit())
+		page, err = s.send(ctx, s.query(start, count))
+	}
+	page.Narrowed = count < wanted && len(page.Items) == count
 	// Until the total is known, a refusal cannot stand in for a page.
 	if result, ok := leftOut(err); ok && count == 1 && s.first.Total > 0 {
 		page, err = Page{Total: s.first.Total, Items: []Result{result}}, nil
@@ -123,9 +130,9 @@ func (s *Search) query(start, count int) getRecords {
 
 func (s *Search) send(ctx context.Context, query getRecords) (Page, error) {
 	if !s.manner.get {
-		return s.client.exchange(ctx, s.client.post(query.xml()), recordsResponse)
+		return s.client.exchange(ctx, s.client.post(query.xml()), recordsResponse, query.count)
 	}
 	req := s.client.Endpoint
 	req.URL = s.client.url(query.parameters())
-	return s.client.exchange(ctx, req, recordsResponse)
+	return s.client.exchange(ctx, req, recordsResponse, query.count)
 }

@@ -21,7 +21,7 @@ import (
 func (s *Site) searchLucene(ctx context.Context, query Query) (Entries, error) {
 	var searches []Entries
 	for _, criteria := range s.luceneCriteria(query) {
-		pages := paging.Offsets[Entry]{Size: pageSize, Workers: s.client.Workers(), Fetch: s.lucenePages(criteria)}
+		pages := paging.Offsets[Entry]{Size: pageSize, Ahead: s.pagesAhead(), Fetch: s.lucenePages(criteria)}
 		first, err := pages.Fetch(ctx, 1, pageSize)
 		if err != nil {
 			return nil, err
@@ -32,6 +32,15 @@ func (s *Site) searchLucene(ctx context.Context, query Query) (Entries, error) {
 		return searches[0], nil
 	}
 	return union(searches), nil
+}
+
+// pagesAhead is none for 2.6, where a search closes the index reader of the
+// session's last one, even if that is still running.
+func (s *Site) pagesAhead() int {
+	if s.Version.Before(2, 8, 0) {
+		return 0
+	}
+	return s.client.Workers()
 }
 
 // luceneCriteria names nothing that it need not: an unknown parameter becomes a

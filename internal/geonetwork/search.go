@@ -46,13 +46,13 @@ var ErrBlocked = errors.New("the catalog's search is blocked")
 func (s *Site) Search(ctx context.Context, query Query) (Entries, error) {
 	var entries Entries
 	var err error
-	unknown := s.Version == Version{}
-	if unknown || s.Version.AtLeast(4, 0) {
+	unknown := !s.Version.Known()
+	if !s.Version.Before(4, 0, 0) {
 		if entries, err = s.searchElastic(ctx, query); unknown && err == nil {
 			s.Version.Major = 4
 		}
 	}
-	if unknown && (csw.Blocked(err) || csw.Refused(err)) || !unknown && !s.Version.AtLeast(4, 0) {
+	if unknown && (csw.Blocked(err) || csw.Refused(err)) || s.Version.Before(4, 0, 0) {
 		entries, err = s.searchLucene(ctx, query)
 	}
 	switch {

@@ -23,7 +23,7 @@ func (s *Site) signIn(ctx context.Context, login *url.Userinfo) error {
 		return s.checkUserByAPI(ctx)
 	case s.Version.AtLeast(2, 10):
 		return s.checkUserByInfo(ctx)
-	case s.Version != Version{}:
+	case s.Version.Known():
 		return s.openSession(ctx, login)
 	}
 	if err := s.checkUserByAPI(ctx); !csw.Blocked(err) || s.badLogin(err) {

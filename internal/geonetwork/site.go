@@ -18,14 +18,6 @@ import (
 	"github.com/harvest/harvest/internal/reply"
 )
 
-// Version is a release of GeoNetwork. It is zero if the server does not tell.
-type Version struct{ Major, Minor int }
-
-// AtLeast reports whether v is that release or a later one.
-func (v Version) AtLeast(major, minor int) bool {
-	return cmp.Or(cmp.Compare(v.Major, major), cmp.Compare(v.Minor, minor)) >= 0
-}
-
 // Site is a catalog that has been reached.
 type Site struct {
 	Location
@@ -70,7 +62,7 @@ func (s *Site) identify(ctx context.Context) error {
 		err := s.probe(ctx, probe.request, func(body []byte) error {
 			text, err := probe.version(body)
 			if err == nil {
-				_, err = fmt.Sscanf(text+".", "%d.%d", &version.Major, &version.Minor)
+				version, err = parseVersion(text)
 			}
 			return err
 		})
@@ -140,18 +132,11 @@ func (s *Site) post(url, contentType string, body []byte) fetch.Request {
 }
 
 func (s *Site) ask(ctx context.Context, req fetch.Request, read func(body []byte) error) error {
-	return s.client.Do(ctx, req, func(resp *fetch.Response) error {
-		if s.leftPortal(resp.URL) {
+	return csw.Exchange(ctx, s.client, req, func(body []byte, from *url.URL) error {
+		if s.leftPortal(from) {
 			return errNoPortal
 		}
-		body, err := resp.Bytes()
-		if err == nil {
-			err = read(body)
-		}
-		if csw.IsWebPage(err) { // one may be a hiccup, and must not pass for a closed door
-			return csw.Retryable(err)
-		}
-		return err
+		return read(body)
 	})
 }
 

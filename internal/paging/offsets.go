@@ -22,10 +22,13 @@ var errEmpty = errors.New("the server sent an empty page")
 
 // Offsets walks a search whose pages are asked for by position.
 type Offsets[T Item] struct {
-	// Size is how many items the first page was asked for.
+	// Size is how many items to ask for at a time.
 	Size int
-	// Workers is how many pages may be read ahead.
-	Workers int
+	// Fit, if set, returns how many items a page has room for, which may be
+	// fewer than Size and change during the walk.
+	Fit func() int
+	// Ahead is how many pages may be asked for besides the one being read.
+	Ahead int
 	// Fetch returns up to count items from start, which counts from 1.
 	Fetch func(ctx context.Context, start, count int) (Page[T], error)
 	// Divisible, if set, reports whether one item may have caused a page's
@@ -36,9 +39,10 @@ type Offsets[T Item] struct {
 // window is a range of positions, and what came of asking for them.
 type window[T Item] struct {
 	start, end int
-	done       chan struct{}
+	// pages has room for one, so that a window of large items is never held
+	// whole. The fields below may be read once it is closed.
+	pages chan Page[T]
 
-	pages         []Page[T]
 	faults        []error
 	lost          int
 	failuresInRow int
@@ -56,7 +60,7 @@ func (o Offsets[T]) All(ctx context.Context, first Page[T]) iter.Seq2[T, error] 
 		defer workers.Wait()
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		windows := make(chan *window[T], o.Workers)
+		windows := make(chan *window[T], o.Ahead)
 		workers.Go(func() { o.readAhead(ctx, first, &workers, windows) })
 
 		if _, more := count.add(first); more && o.drain(windows, count) {
@@ -70,21 +74,32 @@ func (o Offsets[T]) All(ctx context.Context, first Page[T]) iter.Seq2[T, error] 
 }
 
 // readAhead starts on each window as soon as there is room for it in the queue.
-// Windows are as wide as the first page, which shows the server's silent cap.
 func (o Offsets[T]) readAhead(ctx context.Context, first Page[T], workers *sync.WaitGroup, queue chan<- *window[T]) {
 	defer close(queue)
-	width := min(cmp.Or(len(first.Items), o.Size), o.Size)
-	for start := len(first.Items) + 1; start <= first.Total && ctx.Err() == nil; start += width {
-		w := &window[T]{start: start, end: min(start+width, first.Total+1), done: make(chan struct{})}
+	for start := len(first.Items) + 1; start <= first.Total && ctx.Err() == nil; {
+		w := &window[T]{start: start, end: min(start+o.width(first), first.Total+1), pages: make(chan Page[T], 1)}
+		start = w.end
 		select {
 		case queue <- w:
 			workers.Go(func() {
-				defer close(w.done)
+				defer close(w.pages)
 				o.fill(ctx, w, w.start, w.end)
 			})
 		case <-ctx.Done():
 		}
 	}
+}
+
+// width keeps a window to one page. The first shows the server's silent cap.
+func (o Offsets[T]) width(first Page[T]) int {
+	width := o.Size
+	if len(first.Items) > 0 && !first.Narrowed {
+		width = min(width, len(first.Items))
+	}
+	if o.Fit != nil {
+		width = min(width, o.Fit())
+	}
+	return width
 }
 
 // fill moves on by as many items as came. If the server left some out instead
@@ -94,8 +109,12 @@ func (o Offsets[T]) fill(ctx context.Context, w *window[T], start, end int) {
 		page, err := o.Fetch(ctx, start, end-start)
 		switch {
 		case err == nil && len(page.Items) > 0:
-			w.pages, w.failuresInRow = append(w.pages, page), 0
-			start += len(page.Items)
+			select {
+			case w.pages <- page:
+				start, w.failuresInRow = start+len(page.Items), 0
+			case <-ctx.Done():
+				return
+			}
 		case err != nil && end-start > 1 && o.Divisible != nil && o.Divisible(err):
 			middle := (start + end) / 2
 			o.fill(ctx, w, start, middle)
@@ -122,7 +141,6 @@ func positions(start, end int) string {
 func (o Offsets[T]) drain(queue <-chan *window[T], count *tally[T]) bool {
 	barren, barrenFrom := 0, 0
 	for w := range queue {
-		<-w.done
 		before := len(count.seen)
 		if !w.report(count) {
 			return false
@@ -147,7 +165,7 @@ func (o Offsets[T]) drain(queue <-chan *window[T], count *tally[T]) bool {
 }
 
 func (w *window[T]) report(count *tally[T]) (more bool) {
-	for _, page := range w.pages {
+	for page := range w.pages {
 		if _, more := count.add(page); !more {
 			return false
 		}

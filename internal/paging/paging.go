@@ -26,6 +26,8 @@ type Item interface {
 type Page[T Item] struct {
 	Total int // of the whole search
 	Items []T
+	// Narrowed says that the page is short by the client's choice, not the server's.
+	Narrowed bool
 }
 
 // After walks pages that each go on from the last item of the one before, until

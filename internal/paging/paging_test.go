@@ -41,7 +41,7 @@ func walk(items iter.Seq2[number, error]) (got []number, faults string) {
 func TestOffsetsReadAheadConcurrentlyWithinBounds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var asked atomic.Int32
-		pages := Offsets[number]{Size: 10, Workers: 4, Fetch: func(ctx context.Context, _, _ int) (Page[number], error) {
+		pages := Offsets[number]{Size: 10, Ahead: 4, Fetch: func(ctx context.Context, _, _ int) (Page[number], error) {
 			asked.Add(1)
 			<-ctx.Done()
 			return Page[number]{}, ctx.Err()
@@ -56,8 +56,25 @@ func TestOffsetsReadAheadConcurrentlyWithinBounds(t *testing.T) {
 	})
 }
 
+func TestOffsetsHoldLittleOfAWindowThatComesInPieces(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var fetched atomic.Int32
+		pages := Offsets[number]{Size: 100, Ahead: 4, Fetch: func(_ context.Context, start, _ int) (Page[number], error) {
+			fetched.Add(1)
+			return numbers(1000, start, 1), nil
+		}}
+		for range pages.All(t.Context(), Page[number]{Total: 1000}) {
+			synctest.Wait()
+			if got := fetched.Load(); got != 11 {
+				t.Errorf("%d items are held, want the one being read and two for each of five windows", got)
+			}
+			break
+		}
+	})
+}
+
 func TestOffsetsIsolateAFailure(t *testing.T) {
-	pages := Offsets[number]{Size: 16, Workers: 3, Divisible: func(error) bool { return true }}
+	pages := Offsets[number]{Size: 16, Ahead: 3, Divisible: func(error) bool { return true }}
 	pages.Fetch = func(_ context.Context, start, count int) (Page[number], error) {
 		if start <= 20 && 20 < start+count {
 			return Page[number]{}, errors.New("poison")

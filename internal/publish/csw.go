@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -123,7 +124,7 @@ func (c *cswCatalog) post(ctx context.Context, operation, attributes string, con
 		Body: fmt.Appendf(nil, `%s<csw:%s xmlns:csw="%s" service="CSW" version="2.0.2" %s>%s</csw:%[2]s>`,
 			xmlscan.Declaration, operation, csw.Namespace, attributes, content),
 	}
-	err = exchange(ctx, c.client, request, func(body []byte) error {
+	err = csw.Exchange(ctx, c.client, request, func(body []byte, _ *url.URL) error {
 		response, err = reply.Parse(body, "a CSW response", operation+"Response", "ExceptionReport")
 		if err == nil && response.Data == "ExceptionReport" {
 			return exception(response)
@@ -149,21 +150,8 @@ func exception(report *xmlquery.Node) error {
 		return &fatalError{fmt.Errorf("the catalog has transactions turned off (in pycsw, set manager.transactions): %s", words)}
 	case locator == "transaction":
 		return &fatalError{fmt.Errorf("the catalog takes no transactions from here (in pycsw, see manager.allowed_ips): %s", words)}
+	case strings.Contains(words, "User not authenticated"): // GeoNetwork has no code for it
+		return &fatalError{fmt.Errorf("the catalog takes transactions only from a user who is signed in; give one with --user: %s", words)}
 	}
 	return fmt.Errorf("the catalog refused: %s", words)
-}
-
-// exchange passes a whole reply to read. A web page in its place may be a
-// hiccup, and is asked for again.
-func exchange(ctx context.Context, client *fetch.Client, request fetch.Request, read func(body []byte) error) error {
-	return client.Do(ctx, request, func(resp *fetch.Response) error {
-		body, err := resp.Bytes()
-		if err == nil {
-			err = read(body)
-		}
-		if csw.IsWebPage(err) {
-			return csw.Retryable(err)
-		}
-		return err
-	})
 }

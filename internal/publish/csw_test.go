@@ -74,6 +74,8 @@ func TestClosedCSWStopsAtOnce(t *testing.T) {
 		"transactions turned off": sample.NewPycsw(sample.PycswOptions{}).ServeHTTP,
 		"user and password":       answer(http.StatusUnauthorized, ""),
 		"Sign in":                 answer(http.StatusOK, "<html><title>Sign in</title></html>"),
+		"give one with --user": answer(http.StatusOK, `<ExceptionReport><Exception exceptionCode="NoApplicableCode">`+
+			`Cannot process transaction: User not authenticated.</Exception></ExceptionReport>`),
 		"allowed_ips": answer(http.StatusOK,
 			`<ExceptionReport><Exception exceptionCode="NoApplicableCode" locator="transaction"/></ExceptionReport>`),
 	} {

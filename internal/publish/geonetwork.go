@@ -47,10 +47,11 @@ func (g *geoNetworkCatalog) connect(ctx context.Context) error {
 		return err
 	}
 	switch g.version = site.Version; {
-	case g.isBefore(3, 2):
-		return fmt.Errorf("GeoNetwork %d.%d has no publishing API, which came with 3.2; try publishing to its CSW", g.version.Major, g.version.Minor)
-	case g.isBefore(3, 4) && g.sharing.Public:
-		return errors.New("GeoNetwork before 3.4 cannot make a record public as it imports it; leave out --public")
+	case g.version.Before(3, 2, 0):
+		return fmt.Errorf("GeoNetwork %s has no publishing API, which came with 3.2; try harvest publish csw with %s/srv/eng/csw-publication",
+			g.version, g.at.Base)
+	case g.version.Before(3, 4, 1) && g.sharing.Public:
+		return errors.New("GeoNetwork before 3.4.1 cannot make a record public as it imports it; leave out --public")
 	}
 	if g.token() == "" {
 		// 3.x hands out its XSRF cookie as it refuses a write that lacks it. If this
@@ -63,11 +64,6 @@ func (g *geoNetworkCatalog) connect(ctx context.Context) error {
 	}
 	g.groupID, err = chooseGroup(groups, g.sharing.Group)
 	return err
-}
-
-// isBefore is false for a server that does not tell its version.
-func (g *geoNetworkCatalog) isBefore(major, minor int) bool {
-	return g.version != geonetwork.Version{} && !g.version.AtLeast(major, minor)
 }
 
 type group struct {
@@ -112,12 +108,18 @@ func (p *processingReport) err() error {
 	for _, more := range p.MetadataErrors {
 		faults = append(faults, more...)
 	}
+	idle := p.Processed+p.Absent == 0
+	if idle { // a public record that the user may not delete gets only a note
+		for _, notes := range p.MetadataInfos {
+			faults = append(faults, notes...)
+		}
+	}
 	switch {
 	case len(faults) > 0:
 		return fmt.Errorf("the catalog refused: %s", strings.Join(strings.Fields(faults[0].Message), " "))
 	case p.NotEditable > 0:
-		return errors.New("the catalog refused: the user may not edit this record")
-	case p.Processed+p.Absent == 0:
+		return errors.New("the catalog refused: the user may not edit this record, or it has a working copy")
+	case idle:
 		return errors.New("the catalog did nothing and gave no reason")
 	}
 	return nil
@@ -140,7 +142,7 @@ func (g *geoNetworkCatalog) put(ctx context.Context, record *iso.Record, before 
 		return "", err
 	}
 	// Until 4.2.5 an overwritten record was made anew, with the sharing just sent.
-	if before != nil && !g.isBefore(4, 2) {
+	if before != nil && !g.version.Before(4, 2, 5) {
 		for id := range report.MetadataInfos {
 			err = g.reshare(ctx, id, before.sharing)
 		}
@@ -195,7 +197,7 @@ func (g *geoNetworkCatalog) call(ctx context.Context, method, path string, body 
 	}
 	try := func(token string) error {
 		request.Header.Set("X-XSRF-TOKEN", token)
-		return exchange(ctx, g.client, request, read)
+		return csw.Exchange(ctx, g.client, request, func(body []byte, _ *url.URL) error { return read(body) })
 	}
 	token := g.token()
 	err := try(token)

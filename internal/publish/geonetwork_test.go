@@ -62,6 +62,33 @@ func TestFailureToUnpublishIsRetried(t *testing.T) {
 	f.wantRequests("/unpublish", 1)
 }
 
+func TestReplacedRecordNeedsNoResharing(t *testing.T) {
+	f := geoNetwork(t, sample.GeoNetwork44)
+	f.add("a")
+	f.target.Public = true
+	f.publish(counts{Inserted: 1})
+
+	f.target.Public = false
+	f.on("api/site", answer(http.StatusOK, `{"system/platform/version":"4.2.4"}`))
+	f.publish(counts{Updated: 1})
+	f.wantRequests("/unpublish", 0)
+}
+
+func TestGuardedWithdrawalIsReportedInTheServersWords(t *testing.T) {
+	f := geoNetwork(t, sample.GeoNetwork44)
+	guarded := sample.NewGeoNetwork(sample.GeoNetworkOptions{Username: "editor", Password: password, GuardPublic: true})
+	f.on("", guarded.ServeHTTP)
+	f.add("a", "b")
+	f.target.Public, f.target.Prune = true, true
+	f.publish(counts{Inserted: 2})
+
+	if err := os.Remove(f.path("a.xml")); err != nil {
+		t.Fatal(err)
+	}
+	f.publish(counts{Unchanged: 1, Gone: 1, Failed: 1})
+	f.wantFailure("a.xml", "delete published metadata")
+}
+
 func TestOnlyGroupIsTheDefault(t *testing.T) {
 	f := geoNetwork(t, sample.GeoNetwork44)
 	f.add("a")
@@ -114,12 +141,12 @@ func TestClosedGeoNetworkStopsAtOnce(t *testing.T) {
 		`--group: "sample" (2), "ocean" (3`: func(f *fixture) { f.target.Group = "" },
 		"cannot publish":                    func(f *fixture) { f.on("api/groups", answer(http.StatusOK, "[]")) },
 		"does not let the user write":       func(f *fixture) { f.on("PUT ", answer(http.StatusMethodNotAllowed, "")) },
-		"came with 3.2": func(f *fixture) {
+		"/geonetwork/srv/eng/csw-publication": func(f *fixture) {
 			f.on("", sample.NewGeoNetwork(sample.GeoNetworkOptions{Version: sample.GeoNetwork210, Username: "editor", Password: password}).ServeHTTP)
 		},
 		"leave out --public": func(f *fixture) {
 			f.target.Public = true
-			f.on("api/site", answer(http.StatusOK, `{"system/platform/version":"3.2.2"}`))
+			f.on("api/site", answer(http.StatusOK, `{"system/platform/version":"3.4.0"}`))
 		},
 	} {
 		t.Run(words, func(t *testing.T) {

@@ -40,6 +40,7 @@ type GeoNetworkOptions struct {
 	EmptySearch bool // the native search answers 200 with no body
 	DisableCSW  bool
 	AlwaysInfo  bool // every download outside CSW carries geonet:info
+	GuardPublic bool // deleting a public record takes a higher profile than the account's
 }
 
 // GeoNetwork is a GeoNetwork catalog with its native search, its downloads, its
@@ -51,6 +52,7 @@ type GeoNetwork struct {
 	csw        csw
 	session    string // the JSESSIONID of the account
 	popularity atomic.Int64
+	searches   atomic.Int64 // begun on the q service
 }
 
 // NewGeoNetwork returns an empty catalog.

@@ -147,7 +147,7 @@ func (g *GeoNetwork) importRecord(c call, query url.Values) {
 		UUID:      uuidOf(rand.Text()),
 		Errors:    []string{},
 		Processed: 1,
-		Infos:     map[int][]importInfo{stored.ID: {{fmt.Sprintf("Metadata imported from XML with UUID '%s'", e.UUID), e.UUID}}},
+		Infos:     map[int][]recordInfo{stored.ID: {{fmt.Sprintf("Metadata imported from XML with UUID '%s'", e.UUID), e.UUID}}},
 	})
 }
 
@@ -157,14 +157,17 @@ func (g *GeoNetwork) deleteListed(c call) {
 	if len(uuids) == 1 {
 		uuids = strings.Split(uuids[0], ",")
 	}
-	report := processingReport{UUID: uuidOf(rand.Text()), Errors: []string{}}
+	report := processingReport{UUID: uuidOf(rand.Text()), Errors: []string{}, Infos: map[int][]recordInfo{}}
 	for _, uuid := range slices.Compact(slices.Sorted(slices.Values(uuids))) {
-		if g.lookup(uuid) == nil {
+		switch e := g.lookup(uuid); {
+		case e == nil:
 			report.Absent++
-			continue
+		case g.options.GuardPublic && !e.Private:
+			report.Infos[e.ID] = []recordInfo{{"The user has no permissions to delete published metadata.", uuid}}
+		default:
+			g.Delete(uuid)
+			report.Processed++
 		}
-		g.Delete(uuid)
-		report.Processed++
 	}
 	sendJSON(c.w, http.StatusOK, report)
 }
@@ -195,10 +198,10 @@ type processingReport struct {
 	Processed      int                  `json:"numberOfRecordsProcessed"`
 	Absent         int                  `json:"numberOfNullRecords"`
 	WithErrors     int                  `json:"numberOfRecordsWithErrors"`
-	Infos          map[int][]importInfo `json:"metadataInfos"`
+	Infos          map[int][]recordInfo `json:"metadataInfos"`
 }
 
-type importInfo struct {
+type recordInfo struct {
 	Message string `json:"message"`
 	UUID    string `json:"uuid"`
 }

@@ -86,7 +86,7 @@ var luceneOrders = map[string]order{"_id": byIDText, "_uuid": byUUID, "title": b
 
 // searchLucene is the q service of 2.x and 3.x.
 func (g *GeoNetwork) searchLucene(c call) {
-	query := c.r.URL.Query()
+	query, turn := c.r.URL.Query(), g.searches.Add(1)
 	matches, err := compileLucene(query)
 	if err != nil {
 		sendServiceError(c, http.StatusBadRequest, "bad-parameter", err.Error())
@@ -111,6 +111,10 @@ func (g *GeoNetwork) searchLucene(c call) {
 			reply.WriteString(leaf("title", escape(e.Title)) + leaf("isTemplate", templateFlag(e)))
 		}
 		reply.WriteString(geonetInfo(e) + "</metadata>")
+	}
+	if g.options.Version == GeoNetwork26 && c.signedIn && g.searches.Load() != turn { // the session's next search has closed it
+		sendServiceError(c, http.StatusInternalServerError, "error", "this IndexReader is closed")
+		return
 	}
 	sendXML(c.w, http.StatusOK, reply.String()+"\n</response>")
 }
