@@ -87,6 +87,8 @@ func (f *File) checkForCKAN(record *iso.Fields, isUTF8 bool) {
 	}
 	if reason := skippedName(f.Path, "_"); reason != "" {
 		f.add(ckanFileName, reason)
+	} else if strings.Contains("/"+f.Path, "/_") {
+		f.add(ckanFileName, `the name of a folder above it starts with "_"`)
 	}
 	if !isUTF8 {
 		f.add(ckanEncoding, "")

@@ -3,6 +3,7 @@
 package check
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/harvest/harvest/internal/disk"
 )
 
 func TestLinksAndPipes(t *testing.T) {
@@ -26,11 +29,32 @@ func TestLinksAndPipes(t *testing.T) {
 	must(t, os.Symlink(dir, linkToDir))
 
 	want := map[string]string{
-		"sub/a.xml": "", "linked.xml": "", "elsewhere/": "linked-folder",
-		"pipe.xml": "unreadable", "self.xml": "unreadable", "dangling.xml": "unreadable",
+		"sub/a.xml": "", "linked.xml": "not-published", "elsewhere/": "linked-folder",
+		"pipe.xml": "unreadable", "self.xml": "unreadable not-published", "dangling.xml": "unreadable not-published",
 	}
 	if diff := cmp.Diff(want, rulesByPath(checked(t, linkToDir, Options{}))); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestWhatPublishingPassesOverIsNamed(t *testing.T) {
+	dir := contents{
+		"a.xml": "", "B.XML": "", "sub/c.d.xml": "", ".e.xml": "", "sub/.old/f.xml": "", "lost+found/g.xml": "", "lost+found.xml": "",
+	}.write(t)
+	must(t, os.Symlink("a.xml", filepath.Join(dir, "link.xml")))
+	walked := map[string]bool{}
+	must(t, disk.Walk(os.DirFS(dir), func(name string, _ fs.FileInfo) error {
+		walked[name] = true
+		return nil
+	}))
+	byPath := rulesByPath(checked(t, dir, Options{}))
+	for path, rules := range byPath {
+		if strings.Contains(rules, notPublished.Name) == walked[path] {
+			t.Errorf("%s breaks %q, and publishing sees it: %t", path, rules, walked[path])
+		}
+	}
+	if len(byPath) != 8 {
+		t.Errorf("checked %v, want all 8 files", byPath)
 	}
 }
 
@@ -38,8 +62,8 @@ func TestForbiddenFileAndFolder(t *testing.T) {
 	if os.Geteuid() == 0 {
 		t.Skip("root can read everything")
 	}
-	dir := contents{"a.xml": record(), "b.xml": record(), "shut/c.xml": record()}.write(t)
-	for _, name := range []string{"b.xml", "shut"} {
+	dir := contents{"a.xml": record(), "b.xml": record(), "shut/c.xml": record(), "lost+found/d.xml": record()}.write(t)
+	for _, name := range []string{"b.xml", "shut", "lost+found"} {
 		must(t, os.Chmod(filepath.Join(dir, name), 0))
 		defer os.Chmod(filepath.Join(dir, name), 0o755)
 	}

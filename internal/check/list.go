@@ -14,7 +14,8 @@ import (
 const stateFolder = ".harvest"
 
 // list returns the .xml files below dir and the folders that it could not
-// enter, in the order of their paths.
+// enter, in the order of their paths. It takes in more than disk.Walk, because a
+// web server or a catalog's own loader also finds links and hidden files.
 func list(ctx context.Context, dir string) ([]File, error) {
 	root, err := resolve(dir)
 	if err != nil {
@@ -30,6 +31,7 @@ func list(ctx context.Context, dir string) ([]File, error) {
 		switch {
 		case err != nil && path == root:
 			return fmt.Errorf("cannot read the folder %s: %s", dir, withoutPath(err))
+		case err != nil && isHidden(f.Path): // nothing there would be published
 		case err != nil:
 			files = append(files, folderWith(f.Path, unreadable, withoutPath(err)))
 		case entry.IsDir():
@@ -42,6 +44,11 @@ func list(ctx context.Context, dir string) ([]File, error) {
 				files = append(files, folderWith(f.Path, linkedFolder, ""))
 			}
 		case strings.EqualFold(filepath.Ext(path), ".xml"):
+			if entry.Type()&fs.ModeSymlink != 0 {
+				f.add(notPublished, "it is a link")
+			} else if isHidden(f.Path) {
+				f.add(notPublished, "it is hidden")
+			}
 			files = append(files, f)
 		}
 		return ctx.Err()
@@ -54,6 +61,11 @@ func list(ctx context.Context, dir string) ([]File, error) {
 	}
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	return files, nil
+}
+
+// isHidden reports whether publishing passes over a path because of its name.
+func isHidden(path string) bool {
+	return strings.Contains("/"+path, "/.") || strings.Contains("/"+path+"/", "/lost+found/")
 }
 
 func noRecords(dir string, skipped []File) error {

@@ -44,6 +44,8 @@ var (
 		"Fix its permissions or the link, or remove it.")
 	linkedFolder = define("linked-folder", Warning, "link to a folder elsewhere, not checked",
 		"Run harvest check on the folder that it points to.")
+	notPublished = define("not-published", Warning, "harvest publish and --index pass over the file",
+		"Put the record in a plain file that is not hidden, or remove it: a catalog that reads the folder itself may still load it.")
 	tooLarge = define("too-large", Error, "too large to check",
 		"Raise --max-record-size if it really is one record.")
 	illFormed = define("ill-formed", Error, "not well-formed XML",

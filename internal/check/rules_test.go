@@ -86,7 +86,8 @@ func TestCatalogRules(t *testing.T) {
 		{"declared-latin1.xml", declaration + record(), "", "", ""},
 		{"LOUD.XML", record(), "ckan-file-name", "pycsw-file-name", ""},
 		{"sub/_a.xml", record(), "ckan-file-name", "", ""},
-		{".a.xml", record(), "", "pycsw-file-name", ""},
+		{"_sub/a.xml", record(), "ckan-file-name", "", ""},
+		{".a.xml", record(), "not-published", "not-published pycsw-file-name", "not-published"},
 	} {
 		dir := contents{test.file: test.text}.write(t)
 		for catalog, want := range map[Catalog]string{CKAN: test.ckan, Pycsw: test.pycsw, GeoNetwork: test.geonetwork} {
