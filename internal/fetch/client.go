@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -176,11 +177,17 @@ func (c *Client) follow(ctx context.Context, req Request, target *url.URL, last 
 		if !ok {
 			return err
 		}
-		if target, err = Resolve(target, moved.location); err != nil {
+		from := target
+		if target, err = Resolve(from, moved.location); err != nil {
 			return fmt.Errorf("redirected to where harvest does not go: %w", err)
 		}
 		if moved.status == http.StatusSeeOther {
 			req.Method, req.Body = http.MethodGet, nil
+		}
+		if !slices.Contains(trustedOrigins(from), origin(target)) {
+			if req, err = c.vault.disarm(req, from); err != nil {
+				return fmt.Errorf("redirected to %s: %w", origin(target), err)
+			}
 		}
 	}
 	return fmt.Errorf("more than %d redirects", maxRedirects)
@@ -199,7 +206,7 @@ func (c *Client) exchange(ctx context.Context, req Request, target *url.URL, las
 	if ctx.Err() != nil {
 		return err
 	}
-	if witness := host.observe(target, started, err, last); witness != nil {
+	if witness := host.observe(target, started, err, last); witness != nil && host.waitUntilWelcome(ctx) == nil {
 		probe := c.roundTrip(ctx, Request{}, witness, func() {}, func(*Response) error { return nil })
 		if isHostFault(probe) {
 			host.giveUp(err)

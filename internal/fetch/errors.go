@@ -57,10 +57,13 @@ type redirect struct {
 
 func (r *redirect) Error() string { return fmt.Sprintf("HTTP %d", r.status) }
 
-type timeoutError struct{ after time.Duration }
+type timeoutError struct {
+	how   string
+	after time.Duration
+}
 
 func (e *timeoutError) Error() string {
-	return fmt.Sprintf("timed out: the reply stalled for %v; raise --timeout if the server is only slow", e.after)
+	return fmt.Sprintf("timed out: the reply %s for %v; raise --timeout if the server is only slow", e.how, e.after)
 }
 
 // brokenError is a connection that failed in a way that may pass.
@@ -115,6 +118,18 @@ func isHostFault(err error) bool {
 	code := Status(err)
 	return is[*brokenError](err) || is[*timeoutError](err) || code == http.StatusTooManyRequests ||
 		code == http.StatusRequestTimeout || code >= 500 && code != http.StatusNotImplemented
+}
+
+// isTimeout reports whether a reply stalled or a connection was never made.
+func isTimeout(err error) bool {
+	failed, ok := errors.AsType[net.Error](err)
+	return ok && failed.Timeout() || is[*timeoutError](err)
+}
+
+// isOverload reports whether err is a host fault that one bad dataset does not cause.
+func isOverload(err error) bool {
+	code := Status(err)
+	return isTimeout(err) || code == http.StatusTooManyRequests || code == http.StatusServiceUnavailable || code == http.StatusGatewayTimeout
 }
 
 func isTransient(err error) bool { return isHostFault(err) || errors.Is(err, io.ErrUnexpectedEOF) }

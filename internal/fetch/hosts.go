@@ -125,18 +125,17 @@ func (h *host) observe(target *url.URL, started time.Time, err error, lastTry bo
 		return nil
 	}
 	// THREDDS answers 500 for every file it cannot read, which is no sign of load.
-	overloaded := Status(err) != http.StatusInternalServerError
-	if overloaded {
+	if Status(err) != http.StatusInternalServerError {
 		h.limit, h.successes = max(h.limit/2, 1), 0
 	}
 	if status, ok := errors.AsType[*StatusError](err); ok && status.retryAfter > 0 {
 		h.pause(status.retryAfter)
 	}
-	if h.lastAnswer.After(started) || !lastTry && !is[*timeoutError](err) {
+	if h.lastAnswer.After(started) || !lastTry && !isTimeout(err) {
 		return nil
 	}
 	h.strikes++
-	if overloaded && h.strikes >= strikesToGiveUp {
+	if isOverload(err) && h.strikes >= strikesToGiveUp {
 		h.markDead(err, giveUpFor)
 	} else if powerOfTwo := h.strikes&(h.strikes-1) == 0; powerOfTwo && h.strikes >= strikesToProbe {
 		return h.witness

@@ -162,7 +162,13 @@ type watchdog struct {
 func newWatchdog(ctx context.Context, timeout time.Duration) (context.Context, *watchdog) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	w := &watchdog{timeout: timeout, giveUp: time.Now().Add(dripFactor * timeout), cancel: cancel}
-	w.timer = time.AfterFunc(timeout, func() { cancel(&timeoutError{timeout}) })
+	w.timer = time.AfterFunc(timeout, func() {
+		if time.Now().Before(w.giveUp) {
+			cancel(&timeoutError{"stalled", timeout})
+		} else {
+			cancel(&timeoutError{"trickled", dripFactor * timeout})
+		}
+	})
 	return ctx, w
 }
 

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -45,9 +46,7 @@ func newVault(config Config) (*vault, error) {
 		} else if !complete && login != nil {
 			login = url.UserPassword(login.Username(), config.Password)
 		}
-		if login != nil || v.logins[origin(start)] == nil {
-			v.trust(start, login, given.Clone())
-		}
+		v.trust(start, login, given.Clone())
 	}
 	return v, nil
 }
@@ -59,13 +58,33 @@ func (v *vault) trust(start *url.URL, login *url.Userinfo, header http.Header) {
 		header.Set("Authorization", "Basic "+token)
 		v.secrets = append(v.secrets, token, password, url.QueryEscape(password))
 	}
-	origins := []string{origin(start)}
-	if start.Port() == "" { // the same server, reached more safely
-		origins = append(origins, origin(&url.URL{Scheme: "https", Host: start.Host}))
+	for _, trusted := range trustedOrigins(start) {
+		if v.logins[trusted] == nil || login != nil && trusted == origin(start) {
+			v.headers[trusted], v.logins[trusted] = header, login
+		}
 	}
-	for _, trusted := range origins {
-		v.headers[trusted], v.logins[trusted] = header, login
+}
+
+// trustedOrigins returns where credentials meant for u may go.
+func trustedOrigins(u *url.URL) []string {
+	origins := []string{origin(u)}
+	if u.Port() == "" { // the same server, reached more safely
+		origins = append(origins, origin(&url.URL{Scheme: "https", Host: u.Host}))
 	}
+	return origins
+}
+
+// disarm returns req, which was made for from, as another origin may see it:
+// without the tokens that its caller added. A body may be a sign-in form.
+func (v *vault) disarm(req Request, from *url.URL) (Request, error) {
+	if len(req.Body) > 0 && v.logins[origin(from)] != nil {
+		return req, errors.New("what is sent with credentials does not go to another server; give that address instead")
+	}
+	req.Header = req.Header.Clone()
+	for _, name := range []string{"Authorization", "Cookie", "X-XSRF-TOKEN"} {
+		req.Header.Del(name)
+	}
+	return req, nil
 }
 
 func (v *vault) sign(req *http.Request) {
