@@ -134,7 +134,7 @@ func TestPruningSparesAnotherRecordPutInAFilesPlace(t *testing.T) {
 	s.write("2.xml", sample.Entry{UUID: "theirs"}.Record(0))
 	before := s.snap()
 	s.Delete("2")
-	s.d.Run(t.Context(), s.source)
+	s.run(counts{Unchanged: 1})
 	s.requireUntouched(before)
 }
 

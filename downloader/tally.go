@@ -44,7 +44,7 @@ func (r *run) changed(change folder.Change) {
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !change.Again {
+	if !change.Uncounted {
 		r.count(event)
 	}
 	r.changes.write(event)

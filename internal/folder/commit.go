@@ -186,8 +186,9 @@ func (f *Folder) retire(w *write) {
 		f.undo(w, err)
 	case err != nil:
 		w.change.Reason = "the old file stays: " + err.Error()
-	case foreign:
-		w.change.Reason = "the file stays, as another record has been put in its place"
+	case foreign && w.after == nil:
+		w.change.Kind, w.change.Uncounted = Unchanged, true
+		w.change.Reason = "not removed, as someone has put another record in its place"
 	}
 }
 

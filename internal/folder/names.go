@@ -188,7 +188,7 @@ func (f *Folder) move(id slotID, entry *Entry, name string) error {
 	}
 	moved := *entry
 	moved.File = name
-	change := Change{Kind: Renamed, Reason: "another record wanted or had the name", Again: true}
+	change := Change{Kind: Renamed, Reason: "another record wanted or had the name", Uncounted: true}
 	w := &write{id: id, source: f.sources[entry.Source], before: entry, after: &moved, change: change}
 	return f.stage(w, data, time.Unix(0, entry.ModTime))
 }

@@ -30,8 +30,8 @@ type Change struct {
 	Step               int // of a drop
 	Reason             string
 	Err                error
-	// Again is set if the record has been reported before in this run.
-	Again bool
+	// Uncounted is set for news of a record that is counted elsewhere, or not at all.
+	Uncounted bool
 }
 
 // SourceConfig describes one source's run.
