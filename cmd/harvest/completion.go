@@ -27,19 +27,6 @@ func completionCommand(console *console) *cli.Command {
 	}
 }
 
-func manCommand(console *console) *cli.Command {
-	return &cli.Command{
-		Name: "man", Usage: "print the manual page", Description: "Examples:\n  harvest man | man -l -",
-		Action: func(c *cli.Context) error {
-			page, err := c.App.ToManWithSection(1)
-			if err == nil {
-				_, err = io.WriteString(console, page)
-			}
-			return err
-		},
-	}
-}
-
 // The scripts hold the words themselves. The library's own would run the
 // program on each Tab, and with it a half-typed command.
 const (

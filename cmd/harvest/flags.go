@@ -65,6 +65,14 @@ func findFlag(command *cli.Command, name string) cli.DocGenerationFlag {
 // flagHelp is how a flag reads in help and in the reference.
 type flagHelp struct{ group, synopsis, description string }
 
+func helpOf(flag cli.Flag) (help flagHelp, ours bool) {
+	described, ours := flag.(interface{ help() flagHelp })
+	if ours {
+		help = described.help()
+	}
+	return help, ours
+}
+
 func (h flagHelp) help() flagHelp { return h }
 func (h flagHelp) line() string   { return h.synopsis + "\t" + h.description }
 

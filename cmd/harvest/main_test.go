@@ -267,7 +267,7 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	harvest(t, 0, "--version").prints("harvest ")
 	harvest(t, 0, "--help").prints("thredds", "Exit codes")
 	harvest(t, 0, "thredds", "URL", "-h").prints("Examples:", "-o, --out DIR", "(default: 4)")
-	harvest(t, 0, "man").prints(".TH harvest 1", "no-default-skips")
+	harvest(t, 0, "man").prints(".TH HARVEST 1", "--after DATE")
 	for _, shell := range []string{"bash", "zsh", "fish"} {
 		harvest(t, 0, "completion", shell).prints("geonetwork", "prune-excluded")
 	}

@@ -42,7 +42,7 @@ func reference() string {
 			fmt.Fprintf(&out, "| `%s` | %s |\n", cell(strings.TrimSpace("harvest "+name+" "+command.ArgsUsage)), command.Usage)
 		}
 		for _, f := range command.Flags {
-			r := f.(interface{ help() flagHelp }).help()
+			r, _ := helpOf(f)
 			if commandsOf[r] == nil {
 				rows = append(rows, r)
 			}
