@@ -28,7 +28,7 @@ func ToUTF8(data []byte) ([]byte, error) {
 		return nil, err
 	}
 	if decoder != nil {
-		if data, _, err = transform.Bytes(decoder, data); err != nil {
+		if data, err = decode(decoder, data); err != nil {
 			return nil, err
 		}
 	}
@@ -36,6 +36,16 @@ func ToUTF8(data []byte) ([]byte, error) {
 		data = slices.Concat(data[:at.From], []byte("UTF-8"), data[at.To:])
 	}
 	return data, nil
+}
+
+// decode refuses bytes that the declared encoding has no character for, which
+// decoders replace without an error. UTF-16 may hold U+FFFD in its own right.
+func decode(decoder transform.Transformer, data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(decoder, data)
+	if name, _ := declaredEncoding(data); name != "" && bytes.Contains(text, []byte("\uFFFD")) {
+		return nil, fmt.Errorf("some bytes are not %s, which the XML declares", name)
+	}
+	return text, err
 }
 
 // UTF8Reader is ToUTF8 for a document that is scanned and not kept.
@@ -54,19 +64,22 @@ func UTF8Reader(r io.Reader) (io.Reader, error) {
 
 // decoderFor returns nil for a document that can be read as UTF-8.
 func decoderFor(head []byte) (transform.Transformer, error) {
-	if bytes.HasPrefix(head, []byte(bom)) {
+	switch string(head[:min(len(head), 2)]) {
+	case bom[:2]:
 		return nil, nil
-	}
-	if bytes.HasPrefix(head, []byte("\xFF\xFE")) || bytes.HasPrefix(head, []byte("\xFE\xFF")) {
-		return unicode.BOMOverride(encoding.Nop.NewDecoder()), nil
+	case "\xFF\xFE", "<\x00":
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder(), nil
+	case "\xFE\xFF", "\x00<":
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder(), nil
 	}
 	name, _ := declaredEncoding(head)
 	// ASCII is part of UTF-8, and a declaration readable here is not in UTF-16.
-	if slices.Contains([]string{"", "utf-8", "ascii", "us-ascii", "utf-16"}, strings.ToLower(name)) {
+	if slices.Contains([]string{"", "utf-8", "utf8", "ascii", "us-ascii", "utf-16", "utf-16le", "utf-16be"}, strings.ToLower(name)) {
 		return nil, nil
 	}
+	// As in browsers, Latin-1 is read as the Windows superset that it usually is.
 	declared, err := htmlindex.Get(name)
-	if err != nil {
+	if err != nil || declared == encoding.Replacement {
 		return nil, fmt.Errorf("the XML declares the unknown encoding %q", name)
 	}
 	return declared.NewDecoder(), nil

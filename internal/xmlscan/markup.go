@@ -23,8 +23,10 @@ func (s *Scanner) text() error {
 		return s.characters(s.raw, true)
 	}
 	outside := s.raw
-	if s.offset == len(s.raw) && bytes.HasPrefix(outside, []byte(bom)) {
+	if atStart := s.offset == len(s.raw); atStart && bytes.HasPrefix(outside, []byte(bom)) {
 		outside, s.prologAt = outside[len(bom):], len(bom)
+	} else if atStart && bytes.HasPrefix([]byte(bom), outside) && s.endsHere() {
+		return ErrCutOff
 	}
 	if len(skipSpace(outside)) > 0 {
 		return s.fault("there is text outside the root element")
@@ -40,12 +42,18 @@ func (s *Scanner) characters(text []byte, escaped bool) error {
 	if cause == "" {
 		return nil
 	}
-	fault := s.fault(cause)
 	// A body that ends inside a character or a reference is cut off, not wrong.
-	if next, err := s.lexer.Event(); s.kind == Text && err == nil && len(next.Bytes) == 0 {
+	if s.kind == Text && s.endsHere() {
 		return ErrCutOff
 	}
-	return fault
+	return s.fault(cause)
+}
+
+// endsHere reports whether nothing follows. It uses up the next token, so it is
+// only for choosing between faults.
+func (s *Scanner) endsHere() bool {
+	next, err := s.lexer.Event()
+	return err == nil && len(next.Bytes) == 0
 }
 
 func (s *Scanner) cdata() error {
@@ -57,14 +65,18 @@ func (s *Scanner) cdata() error {
 
 func (s *Scanner) comment() error {
 	body, ok := bytes.CutPrefix(s.raw, []byte("<!--"))
-	if !ok || len(body) < len("-->") || bytes.Index(body, []byte("--")) != len(body)-len("-->") {
+	// The lexer ends a comment at <!---> and, between two reads, at <!-->.
+	if ok && (bytes.HasPrefix(body, []byte(">")) || bytes.HasPrefix(body, []byte("->"))) {
+		return s.fault("a comment starts with > or ->")
+	}
+	if !ok || bytes.Index(body, []byte("--")) != len(body)-len("-->") {
 		return s.fault("a comment holds -- or is misspelt")
 	}
 	return s.characters(body, false)
 }
 
 func (s *Scanner) procInst() error {
-	body := s.raw[len("<?") : len(s.raw)-len("?>")]
+	body := bytes.TrimSuffix(s.raw[len("<?"):], []byte("?>")) // the lexer may end one at <?>
 	size, local := qualifiedName(body)
 	switch {
 	case size == 0, local > 0, size < len(body) && class[body[size]]&space == 0:

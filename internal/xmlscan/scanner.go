@@ -51,6 +51,7 @@ type Span struct{ From, To int }
 // Scanner reads the tokens of a UTF-8 document. The byte slices it returns are
 // valid until the next call of Scan.
 type Scanner struct {
+	source   source
 	lexer    *gosax.Reader
 	maxDepth int
 	err      error
@@ -83,12 +84,12 @@ func New(r io.Reader, maxDepth int) *Scanner {
 	if maxDepth <= 0 {
 		maxDepth = DefaultMaxDepth
 	}
-	lexer := lexers.Get().(*gosax.Reader)
-	lexer.Reset(r)
-	return &Scanner{
-		lexer: lexer, maxDepth: maxDepth, scope: newScope(),
+	s := &Scanner{
+		source: source{Reader: r}, lexer: lexers.Get().(*gosax.Reader), maxDepth: maxDepth, scope: newScope(),
 		names: make([]byte, 0, 512), open: make([]element, 0, 24),
 	}
+	s.lexer.Reset(&s.source)
+	return s
 }
 
 // Check reads data to its end and reports why it is not well-formed, if it is not.
@@ -142,10 +143,14 @@ func (s *Scanner) Err() error {
 }
 
 func (s *Scanner) lexerError(err error) error {
-	if err == io.EOF {
+	switch {
+	case err == io.EOF:
 		return ErrCutOff
+	case errors.Is(err, s.source.err):
+		return err
 	}
-	return err
+	// The one fault that the lexer finds by itself.
+	return &SyntaxError{Offset: s.offset, Cause: "<! starts no comment, CDATA section or DOCTYPE"}
 }
 
 func (s *Scanner) accept(event uint8) error {
