@@ -289,7 +289,7 @@ func TestCatalogRecordsComeInBatchesAndOnlyWhenChanged(t *testing.T) {
 			t.Fatalf("got %+v in %d requests, want %+v in %d at most: %v", countsOf(report), meter.Total(), want, maxRequests, err)
 		}
 	}
-	run(counts{Added: 230}, 10)
+	run(counts{Added: 230}, 15)
 	run(counts{Unchanged: 230}, 5)
 	entries[0].Revision, entries[0].Changed = 1, time.Now()
 	server.Put(entries[0])

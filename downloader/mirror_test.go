@@ -296,7 +296,7 @@ func TestStatusAndTheLogTellWhatHappened(t *testing.T) {
 
 func TestTheIndexListsEveryRecordAndChangesOnlyWithThem(t *testing.T) {
 	s := newSite(t, scanned("a b&é", "plain"))
-	s.write("theirs.xml", sample.Entry{UUID: "theirs"}.Record(0))
+	s.write("_theirs.xml", sample.Entry{UUID: "theirs"}.Record(0))
 	s.write("sitemap.xml", []byte("<urlset/>"))
 	s.d.Index, s.d.Prune = true, true
 	s.run(counts{Added: 2})
@@ -311,7 +311,7 @@ func TestTheIndexListsEveryRecordAndChangesOnlyWithThem(t *testing.T) {
 		}
 		return found
 	}
-	if got, want := hrefs(), []string{"a%20b%26%C3%A9.xml", "plain.xml", "theirs.xml"}; !slices.Equal(got, want) {
+	if got, want := hrefs(), []string{"%5Ftheirs.xml", "a%20b%26%C3%A9.xml", "plain.xml"}; !slices.Equal(got, want) {
 		t.Fatalf("links %v, want %v", got, want)
 	}
 	written := must(os.Stat(s.path("index.html")))

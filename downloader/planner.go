@@ -13,7 +13,7 @@ import (
 	"github.com/harvest/harvest/internal/folder"
 )
 
-// batchSize is how many records a Loader is asked for at once.
+// batchSize is the most records that a Loader is asked for at once.
 const batchSize = 50
 
 // item is a listed record on its way through the run.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/csw"
@@ -21,6 +22,8 @@ type worker struct {
 	stop func(error) // ends the run
 	// modifying bounds the trees and programs alive at once, however many hosts there are.
 	modifying chan struct{}
+
+	loadedRecords, loadedBytes atomic.Int64
 }
 
 func newWorker(r *run, stop func(error)) *worker {
@@ -38,6 +41,24 @@ func (w *worker) fetch(ctx context.Context, items []*item) (differs bool) {
 	} else if first.ref.Loader == nil {
 		return w.download(ctx, first)
 	}
+	for len(items) > 0 && ctx.Err() == nil {
+		n := min(len(items), w.loadSize())
+		differs, items = w.load(ctx, items[:n]) || differs, items[n:]
+	}
+	return differs
+}
+
+// loadSize is how many records to load at once. A Loader returns them all
+// together, so large ones go in smaller numbers, and so do the first few.
+func (w *worker) loadSize() int {
+	const cautious, maxBytes = 5, 16 << 20
+	if records := w.loadedRecords.Load(); records > 0 {
+		return int(max(maxBytes*records/(w.loadedBytes.Load()+1), 1))
+	}
+	return cautious
+}
+
+func (w *worker) load(ctx context.Context, items []*item) (differs bool) {
 	refs := make([]collectors.Ref, len(items))
 	for i, it := range items {
 		refs[i] = it.ref
@@ -48,6 +69,8 @@ func (w *worker) fetch(ctx context.Context, items []*item) (differs bool) {
 		if i < len(results) {
 			loaded, results[i] = results[i], collectors.Loaded{}
 		}
+		w.loadedBytes.Add(int64(len(loaded.Content)))
+		w.loadedRecords.Add(1)
 		differs = w.accept(ctx, it, loaded) || differs
 	}
 	return differs

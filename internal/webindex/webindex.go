@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -82,7 +83,7 @@ func inspect(folder fs.FS) (sum xxh3.Uint128, ours bool, err error) {
 
 func list(folder fs.FS, owned func(string) bool) (files []file, err error) {
 	err = disk.Walk(folder, func(name string, info fs.FileInfo) error {
-		if strings.HasSuffix(name, ".xml") && (owned(name) || isRecord(folder, name)) {
+		if strings.EqualFold(path.Ext(name), ".xml") && (owned(name) || isRecord(folder, name)) {
 			files = append(files, file{name, info.Size(), info.ModTime().Unix()})
 		}
 		return nil
@@ -110,6 +111,9 @@ func write(w io.Writer, files []file) error {
 	for _, f := range files {
 		changed := time.Unix(f.modTime, 0).UTC()
 		href := pathEscaper.Replace(url.QueryEscape(f.name))
+		if rest, passedOver := strings.CutPrefix(href, "_"); passedOver { // by CKAN
+			href = "%5F" + rest
+		}
 		_, err := fmt.Fprintf(w, row, changed.Format("01/02/2006 03:04:05 PM"), f.size, href, html.EscapeString(f.name), changed.Format(time.DateTime))
 		if err != nil {
 			return err
