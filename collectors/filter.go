@@ -3,6 +3,7 @@ package collectors
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -11,14 +12,26 @@ import (
 )
 
 // patterns match as Python's re.match does.
-type patterns []*pattern.Pattern
+type patterns []prefixPattern
+
+type prefixPattern struct {
+	*pattern.Pattern
+	needs string // text that every match holds
+}
+
+// wordsAnywhere matches the commonest patterns, such as the default skips. Looking
+// for their words first spares a backtracking search of every name in a catalog.
+var wordsAnywhere = regexp.MustCompile(`^\.\*(?:\(\?<!(?:\w|\[\w+\])+\))?([\w -]+)(?:\.\*)?$`)
 
 func compilePatterns(sources []string) (patterns, error) {
 	compiled := make(patterns, len(sources))
 	for i, source := range sources {
 		var err error
-		if compiled[i], err = pattern.CompilePrefix(source); err != nil {
+		if compiled[i].Pattern, err = pattern.CompilePrefix(source); err != nil {
 			return nil, err
+		}
+		if match := wordsAnywhere.FindStringSubmatch(source); match != nil {
+			compiled[i].needs = match[1]
 		}
 	}
 	return compiled, nil
@@ -28,8 +41,11 @@ func compilePatterns(sources []string) (patterns, error) {
 // listing must stop, as every further value could cost as much.
 func (ps patterns) first(text string) (*pattern.Pattern, error) {
 	for _, p := range ps {
+		if !strings.Contains(text, p.needs) {
+			continue
+		}
 		if matched, err := p.Match(text); matched || err != nil {
-			return p, err
+			return p.Pattern, err
 		}
 	}
 	return nil, nil

@@ -3,19 +3,15 @@ package collectors
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
-	"net/http"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/harvest/harvest/internal/digest"
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/reply"
 	"github.com/harvest/harvest/internal/thredds"
 )
 
@@ -105,11 +101,10 @@ func (t Thredds) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, e
 
 // threddsListing is one walk in progress.
 type threddsListing struct {
-	starts  []*url.URL
-	subsets map[string]string // dataset IDs, by the key of their start catalog
-	hosts   map[string]bool   // those allowed; nil: all
-	filter  filter
-	skips   patterns
+	starts []*url.URL
+	hosts  map[string]bool // those allowed; nil: all
+	filter filter
+	skips  patterns
 
 	*outlet
 	seen   digest.Set
@@ -120,7 +115,7 @@ func (t Thredds) prepare() (l *threddsListing, err error) {
 	if err := checkDepths(t.Depth, t.MaxCatalogDepth); err != nil {
 		return nil, err
 	}
-	l = &threddsListing{subsets: map[string]string{}, seen: digest.Set{}}
+	l = &threddsListing{seen: digest.Set{}}
 	if l.filter, err = newFilter(t.Selects, t.After, t.Before); err != nil {
 		return nil, err
 	}
@@ -139,11 +134,8 @@ func (t Thredds) prepare() (l *threddsListing, err error) {
 			return nil, err
 		}
 		start := thredds.XMLForm(fetch.Bare(pasted))
-		if _, id := thredds.WithoutDataset(start); id != "" || pasted.Fragment == "" {
-			l.subsets[pageKey(start)] = id
-		} else { // spelt as a query, the start is told apart from the whole catalog
-			start.RawQuery = strings.TrimPrefix(start.RawQuery+"&dataset="+queryEscape(pasted.Fragment), "&")
-			l.subsets[pageKey(start)] = pasted.Fragment
+		if _, id := thredds.WithoutDataset(start); id == "" && pasted.Fragment != "" {
+			start = thredds.WithDataset(start, pasted.Fragment)
 		}
 		if l.starts = append(l.starts, start); t.SameHost {
 			l.hosts[fetch.HostName(start)] = true
@@ -152,61 +144,10 @@ func (t Thredds) prepare() (l *threddsListing, err error) {
 	return l, nil
 }
 
-type catalogPage struct{ *thredds.Catalog }
-
-func (p catalogPage) location() *url.URL { return p.URL }
-func (p catalogPage) entries() int       { return len(p.Datasets) + len(p.Refs) }
-
-// load fetches a catalog. People paste folders, and servers redirect to HTML,
-// so a miss on either is followed by one guess at the XML.
-func (l *threddsListing) load(ctx context.Context, at *url.URL, isStart bool) (catalogPage, error) {
-	catalog, reached, err := l.fetch(ctx, at)
-	_, wrongKind := errors.AsType[*reply.UnexpectedError](err)
-	if wrongKind || isStart && fetch.Status(err) == http.StatusNotFound {
-		if guess := guessCatalog(reached); guess != nil {
-			if second, _, secondErr := l.fetch(ctx, guess); secondErr == nil || fetch.Unreachable(secondErr) {
-				return catalogPage{second}, secondErr
-			}
-		}
-		if isStart {
-			err = fmt.Errorf("%w; give the address of a catalog, such as https://host/thredds/catalog.html", err)
-		}
-	}
-	return catalogPage{catalog}, err
-}
-
-func (l *threddsListing) fetch(ctx context.Context, at *url.URL) (catalog *thredds.Catalog, reached *url.URL, err error) {
-	reached = at
-	err = l.session.client.Do(ctx, l.session.listingRequest(at.String()), func(resp *fetch.Response) error {
-		reached = resp.URL
-		catalog, err = thredds.Parse(resp, resp.URL, l.session.network.MaxXMLDepth)
-		return err
-	})
-	return catalog, reached, err
-}
-
-func guessCatalog(u *url.URL) *url.URL {
-	switch {
-	case strings.HasSuffix(u.Path, ".html"):
-		return thredds.XMLForm(u)
-	case u.Path == "" || u.Path == "/":
-		return u.JoinPath("/thredds/catalog.xml")
-	case strings.HasSuffix(u.Path, "/") || path.Ext(u.Path) == "":
-		return u.JoinPath("catalog.xml")
-	}
-	return nil
-}
-
 func (l *threddsListing) visit(b *branch[catalogPage]) (links []*url.URL, more bool) {
 	catalog := b.page.Catalog
-	if b.parent == nil {
-		// Only TDS answers ?dataset= with a subset; others send the whole catalog.
-		if id := l.subsets[pageKey(b.url)]; id != "" && !catalog.Subset(id) && !catalog.Subset(strings.ReplaceAll(id, "+", " ")) {
-			return nil, l.fail(errorAt(b.url.String(), fmt.Errorf("the catalog has no dataset with the ID %q", id)))
-		}
-		if l.hosts != nil {
-			l.hosts[fetch.HostName(catalog.URL)] = true
-		}
+	if b.parent == nil && l.hosts != nil {
+		l.hosts[fetch.HostName(catalog.URL)] = true
 	}
 	if l.isOffHost(catalog.URL) {
 		l.session.decide(branchDecision(OutOfReach, offHost, b.url))
@@ -229,7 +170,7 @@ func (l *threddsListing) links(catalog *thredds.Catalog) (links []*url.URL, more
 	for _, ref := range catalog.Refs {
 		skip, err := l.skips.first(ref.Title)
 		if err != nil {
-			l.fail(err)
+			l.fail(errorAt(catalog.URL.String(), err))
 			return nil, false
 		}
 		switch link, err := catalog.Resolve(ref); {

@@ -2,7 +2,6 @@ package collectors
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -13,19 +12,17 @@ import (
 
 // yieldDatasets decides on each dataset of a catalog, and reports whether to go on.
 func (l *threddsListing) yieldDatasets(catalog *thredds.Catalog, group string) bool {
-	whole, _ := thredds.WithoutDataset(catalog.URL)
-	catalogParameter := "&catalog=" + queryEscape(whole.String())
 	for i, dataset := range catalog.Datasets {
 		catalog.Datasets[i] = nil // a large catalog is let go of as it is yielded
 		ref, decision, err := l.judge(catalog, dataset)
 		if err != nil {
-			l.fail(err)
+			l.fail(errorAt(catalog.URL.String(), err))
 			return false
 		}
 		if l.session.decide(decision); decision.Verdict != Kept {
 			continue
 		}
-		ref.URL, ref.Group = ref.URL+catalogParameter, group
+		ref.Group = group
 		if !l.yield(ref, nil) {
 			return false
 		}
@@ -55,7 +52,7 @@ func (l *threddsListing) judge(catalog *thredds.Catalog, dataset *thredds.Datase
 		return leave(NoService, "only http and https are followed", nil)
 	}
 	id := cmp.Or(dataset.ID, service.Path)
-	decision.Key = pageKey(location) + " " + dataset.ID
+	decision.Key = pageKey(location) + " " + id
 	if l.isOffHost(location) {
 		return leave(OutOfReach, offHost, nil)
 	}
@@ -71,14 +68,9 @@ func (l *threddsListing) judge(catalog *thredds.Catalog, dataset *thredds.Datase
 	if !l.seen.Add(decision.Key) {
 		return leave(Duplicate, "", nil)
 	}
-
-	separator := "?"
-	if location.RawQuery != "" {
-		separator = "&"
-	}
 	decision.Verdict = Kept
 	return Ref{
-		URL: service.URL + separator + "dataset=" + queryEscape(id), Key: decision.Key,
+		URL: catalog.RecordURL(service.URL, id), Key: decision.Key,
 		FileName: flatName(service.Path),
 		ID:       id, Name: dataset.Name, Modified: modified, Size: max(dataset.Size, 0),
 		Access: dataAccess(l.access), Version: dataset.Version(),
@@ -96,6 +88,3 @@ func dataAccess(all []thredds.Access) []Access {
 	}
 	return list
 }
-
-// queryEscape never writes +, which TDS 5 would decode once too often.
-func queryEscape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }

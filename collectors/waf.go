@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,7 +54,7 @@ func (f WAF) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error
 		if err != nil {
 			return err
 		}
-		l.outlet = out
+		l.outlet, out.url = out, l.start.String()
 		w := walker[*folderPage]{outlet: out, depth: f.Depth, maxLevels: f.MaxCatalogDepth, load: l.load, visit: l.visit}
 		w.walk(ctx, []*url.URL{l.start})
 		return nil
@@ -77,7 +78,7 @@ func (f WAF) prepare() (l *wafListing, err error) {
 	if l.start, err = fetch.ParseURL(f.URL); err != nil {
 		return nil, err
 	}
-	if l.start = fetch.Bare(l.start); !strings.HasSuffix(l.start.Path, "/") && path.Ext(l.start.Path) == "" {
+	if l.start = fetch.Bare(l.start); !strings.HasSuffix(l.start.Path, "/") && !pageName.MatchString(l.start.Path) {
 		l.start = l.start.JoinPath("/")
 	}
 	if l.filter, err = newFilter(f.Selects, time.Time{}, time.Time{}); err != nil {
@@ -86,6 +87,9 @@ func (f WAF) prepare() (l *wafListing, err error) {
 	l.skips, err = compilePatterns(f.Skips)
 	return l, err
 }
+
+// pageName tells an index page from a folder with a dot in its name.
+var pageName = regexp.MustCompile(`(?i)\.([sx]?html?|php|aspx?|jsp|cgi|xml)$`)
 
 func folderOf(u *url.URL) string {
 	folder, _ := path.Split(u.Path)
@@ -101,9 +105,13 @@ type folderPage struct {
 func (p *folderPage) location() *url.URL { return p.url }
 func (p *folderPage) entries() int       { return len(p.links) }
 
-// emptyListing matches what the listing of an empty folder still says. Taking a
-// login page for one would make its records look withdrawn.
-var emptyListing = regexp.MustCompile(`(?i)index of|directory|href="\.\./?"|content="harvest"`)
+var (
+	// listingMark matches what a server writes on every listing, even an empty one:
+	// the title of Apache and nginx, of Python and Tomcat, or of IIS, ERDDAP's link
+	// to the parent, or harvest's own tag.
+	listingMark = regexp.MustCompile(`(?i)<(title|h1)>\s*(index of /|directory listing for |[\w.-]+ - /)|>parent directory</a>|content="harvest"`)
+	loginMark   = regexp.MustCompile(`(?i)type=["']?password`)
+)
 
 func (l *wafListing) load(ctx context.Context, at *url.URL, isStart bool) (page *folderPage, err error) {
 	err = l.session.client.Do(ctx, l.session.listingRequest(at.String()), func(resp *fetch.Response) error {
@@ -111,16 +119,21 @@ func (l *wafListing) load(ctx context.Context, at *url.URL, isStart bool) (page 
 		if err != nil {
 			return err
 		}
-		if !isStart && folderOf(resp.URL) != folderOf(at) {
+		moved := folderOf(resp.URL) != folderOf(at)
+		if moved && (!isStart || !listingMark.Match(body)) {
 			return fmt.Errorf("redirected out of the folder, to %s", resp.URL)
 		}
-		if page = readFolderPage(body, resp.URL); len(page.links) == 0 && !emptyListing.Match(body) {
+		// Taking a login page for a listing would make the records look withdrawn.
+		page = readFolderPage(body, resp.URL)
+		if !slices.ContainsFunc(page.links, isXMLFile) && (loginMark.Match(body) || len(page.links) == 0 && !listingMark.Match(body)) {
 			return reply.Unexpected(body, "a folder listing")
 		}
 		return nil
 	})
 	return page, err
 }
+
+func isXMLFile(link *url.URL) bool { return strings.EqualFold(path.Ext(link.Path), ".xml") }
 
 func readFolderPage(body []byte, location *url.URL) *folderPage {
 	page, folder := &folderPage{url: location}, folderOf(location)
@@ -137,7 +150,7 @@ func readFolderPage(body []byte, location *url.URL) *folderPage {
 				continue
 			}
 			below, ok := strings.CutPrefix(pageKey(link), folder)
-			isEntry := strings.HasSuffix(below, "/") || strings.EqualFold(path.Ext(below), ".xml")
+			isEntry := strings.HasSuffix(below, "/") || isXMLFile(link)
 			if ok && isEntry && !strings.Contains("/"+below, "/../") {
 				page.links = append(page.links, link)
 			}

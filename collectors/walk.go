@@ -142,6 +142,14 @@ func (w *walker[P]) visitNext(host *frontier[P]) (more bool) {
 		return true
 	}
 	links, more := w.visit(b)
+	// A link back to a known page leads neither past the depth nor into a loop.
+	links = slices.DeleteFunc(links, func(link *url.URL) bool {
+		met := w.hasMet(link, b.level+1)
+		if met {
+			w.pass(Duplicate, "", link)
+		}
+		return met
+	})
 	switch {
 	case !more || len(links) == 0:
 	case w.depth != nil && b.level >= *w.depth:
@@ -156,13 +164,18 @@ func (w *walker[P]) visitNext(host *frontier[P]) (more bool) {
 	return more
 }
 
+// hasMet reports whether a visit to the page at this level would add nothing.
+func (w *walker[P]) hasMet(u *url.URL, level int) bool {
+	known, met := w.levels[digest.Strings(pageKey(u))]
+	return met && (w.depth == nil || known <= level)
+}
+
 // meet reports whether the page is to be visited at this level.
 func (w *walker[P]) meet(u *url.URL, level int) bool {
-	key := digest.Strings(pageKey(u))
-	if known, met := w.levels[key]; met && (w.depth == nil || known <= level) {
+	if w.hasMet(u, level) {
 		return false
 	}
-	w.levels[key] = level
+	w.levels[digest.Strings(pageKey(u))] = level
 	return true
 }
 

@@ -2,8 +2,6 @@ package thredds
 
 import (
 	"cmp"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -40,7 +38,7 @@ func (c *Catalog) indexServices() {
 	for queue := slices.Clone(c.services); len(queue) > 0; queue = queue[1:] {
 		s := queue[0]
 		queue = append(queue, s.members...)
-		if base, err := c.base.Parse(fetch.Tidy(s.base)); err == nil && len(base.Path) > 1 && s.base != "" && !strings.ContainsAny(s.base, "?#") {
+		if base, err := c.base.Parse(fetch.Tidy(s.base)); err == nil && strings.HasSuffix(s.base, "/") && !strings.ContainsAny(s.base, "?#") {
 			s.prefix = fetch.Bare(base).String()
 		}
 		leaves := s.leaves()
@@ -72,18 +70,18 @@ func (c *Catalog) AppendAccess(list []Access, d *Dataset) []Access {
 		own = *d.rare
 	}
 	name := cmp.Or(own.service, d.inherited(func(r *rareParts) string { return r.heritableService }))
-	list = c.appendAccess(list, d.URLPath, name)
+	list = c.appendAccess(list, d, d.URLPath, name)
 	for _, a := range own.accesses {
-		list = c.appendAccess(list, a.urlPath, cmp.Or(a.service, name))
+		list = c.appendAccess(list, d, a.urlPath, cmp.Or(a.service, name))
 	}
 	return list
 }
 
-func (c *Catalog) appendAccess(list []Access, path, serviceName string) []Access {
+func (c *Catalog) appendAccess(list []Access, d *Dataset, path, serviceName string) []Access {
 	if path == "" {
 		return list
 	}
-	escaped := escapePath(path)
+	escaped := d.escape(path)
 	plain := !strings.Contains(path, "./")
 	for _, s := range c.byName[serviceName] {
 		tail := escaped + fetch.Tidy(s.suffix)
@@ -96,60 +94,19 @@ func (c *Catalog) appendAccess(list []Access, path, serviceName string) []Access
 	return list
 }
 
-// escapePath escapes a urlPath. Scans put raw file names there, but other
-// servers put URL text with a query, which is told by its = sign.
-func escapePath(path string) string {
+// escapeFileName escapes text in which nothing is URL syntax but the slash.
+func escapeFileName(text string) string { return fetch.Escape(text, "%#;?[]") }
+
+// escape escapes one of d's urlPaths. A scan puts the raw file name there, and
+// is told by a dated entry of that name. Other catalogs may put URL text there,
+// even with a query, which is told by its = sign.
+func (d *Dataset) escape(path string) string {
+	if d.modified != "" && d.Name == path[strings.LastIndexByte(path, '/')+1:] {
+		return escapeFileName(path)
+	}
 	file, query, _ := strings.Cut(path, "?")
 	if strings.Contains(query, "=") {
 		return fetch.Escape(file, "#;") + "?" + fetch.Escape(query, "#")
 	}
 	return fetch.Escape(path, "#;?[]")
-}
-
-// scanned matches the href of a scanned directory, whose name TDS 5 leaves raw.
-var scanned = regexp.MustCompile(`^[^/=]+/catalog\.xml$`)
-
-// Resolve returns the URL of the catalog that ref points to.
-func (c *Catalog) Resolve(ref Ref) (*url.URL, error) {
-	href := strings.TrimSpace(ref.Href)
-	if scanned.MatchString(href) {
-		href = "./" + fetch.Escape(href, "#;?")
-	}
-	u, err := fetch.Resolve(c.base, href)
-	if err != nil {
-		return nil, err
-	}
-	return XMLForm(u), nil
-}
-
-// XMLForm returns the URL of the catalog that an HTML page shows.
-func XMLForm(u *url.URL) *url.URL {
-	swap := func(path string) string {
-		if folder, isHyrax := strings.CutSuffix(path, "/contents.html"); isHyrax {
-			return folder + "/catalog.xml"
-		}
-		if name, isPage := strings.CutSuffix(path, ".html"); isPage {
-			return name + ".xml"
-		}
-		return path
-	}
-	swapped := *u
-	swapped.Path, swapped.RawPath = swap(u.Path), swap(u.RawPath)
-	return &swapped
-}
-
-// WithoutDataset returns u without its dataset parameter, and that parameter.
-// The rest of the query keeps its spelling.
-func WithoutDataset(u *url.URL) (whole *url.URL, id string) {
-	var kept []string
-	for pair := range strings.SplitSeq(u.RawQuery, "&") {
-		if value, found := strings.CutPrefix(pair, "dataset="); found {
-			id, _ = url.PathUnescape(value)
-		} else {
-			kept = append(kept, pair)
-		}
-	}
-	whole = fetch.Bare(u)
-	whole.RawQuery = strings.Join(kept, "&")
-	return whole, id
 }

@@ -20,9 +20,10 @@ type Catalog struct {
 	Datasets []*Dataset
 	Refs     []Ref
 
-	base     *url.URL
-	services []*service // the top-level ones
-	byName   map[string][]*service
+	base      *url.URL
+	parameter string     // that names the catalog in the URL of a record
+	services  []*service // the top-level ones
+	byName    map[string][]*service
 }
 
 // Dataset is a dataset element.
@@ -69,6 +70,7 @@ type access struct{ urlPath, service string }
 type Ref struct {
 	Title, Href string
 
+	id     string
 	parent *Dataset
 }
 
@@ -109,7 +111,9 @@ func (d *Dataset) Modified() time.Time {
 	return t
 }
 
-var offsetUnits = map[string]time.Duration{"second": time.Second, "minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}
+// secondsIn holds plain numbers because a Duration ends at 292 years, and models
+// count their days from the year 1.
+var secondsIn = map[string]float64{"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 
 // parseOffsetDate reads the udunits form, "20 days since 1991-01-01".
 func parseOffsetDate(text string) (time.Time, bool) {
@@ -120,8 +124,8 @@ func parseOffsetDate(text string) (time.Time, bool) {
 	number, unit, _ := strings.Cut(offset, " ")
 	count, countErr := strconv.ParseFloat(number, 64)
 	epoch, epochErr := dates.Parse(since)
-	step, known := offsetUnits[strings.TrimSuffix(strings.TrimSpace(unit), "s")]
-	return epoch.Add(time.Duration(count * float64(step))), known && countErr == nil && epochErr == nil
+	step, known := secondsIn[strings.TrimSuffix(strings.TrimSpace(unit), "s")]
+	return time.Unix(epoch.Unix()+int64(count*step), 0).UTC(), known && countErr == nil && epochErr == nil
 }
 
 // Version changes whenever the dataset's entry or the metadata it inherits does.
@@ -159,8 +163,8 @@ func (d *Dataset) isVirtual() bool {
 	return strings.Contains(file, "aggregat") || strings.HasSuffix(strings.ToLower(d.ID), "agg")
 }
 
-// Subset narrows the catalog to the dataset with that ID and what it holds. It
-// reports false, and changes nothing, if there is no such dataset.
+// Subset narrows the catalog to the dataset or catalogRef with that ID and what
+// it holds. It reports false, and changes nothing, if there is none.
 func (c *Catalog) Subset(id string) bool {
 	within := func(d *Dataset) bool {
 		for ; d != nil; d = d.parent {
@@ -170,10 +174,11 @@ func (c *Catalog) Subset(id string) bool {
 		}
 		return false
 	}
-	if !slices.ContainsFunc(c.Datasets, within) {
+	refWithin := func(r Ref) bool { return r.id == id || within(r.parent) }
+	if !slices.ContainsFunc(c.Datasets, within) && !slices.ContainsFunc(c.Refs, refWithin) {
 		return false
 	}
 	c.Datasets = slices.DeleteFunc(c.Datasets, func(d *Dataset) bool { return !within(d) })
-	c.Refs = slices.DeleteFunc(c.Refs, func(r Ref) bool { return !within(r.parent) })
+	c.Refs = slices.DeleteFunc(c.Refs, func(r Ref) bool { return !refWithin(r) })
 	return true
 }

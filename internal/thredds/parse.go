@@ -51,6 +51,7 @@ func Parse(r io.Reader, location *url.URL, maxDepth int) (*Catalog, error) {
 		return nil, reply.Explain(head, wanted, err)
 	}
 	p.catalog.indexServices()
+	p.catalog.parameter = catalogParameter(location)
 	return p.catalog, nil
 }
 
@@ -120,7 +121,7 @@ func (p *parser) readMember(parent *Dataset) (isChild bool) {
 		p.readDataset(parent)
 	case p.is("catalogRef"):
 		title := cmp.Or(p.Attr(xlinkSpace, "title"), p.Attr("", "name"))
-		p.catalog.Refs = append(p.catalog.Refs, Ref{Title: title, Href: p.Attr(xlinkSpace, "href"), parent: parent})
+		p.catalog.Refs = append(p.catalog.Refs, Ref{Title: title, Href: p.Attr(xlinkSpace, "href"), id: p.Attr("", "ID"), parent: parent})
 	case p.is("service"):
 		p.catalog.services = append(p.catalog.services, p.readService())
 		return false
@@ -172,7 +173,7 @@ func tailOf(path, text string) string {
 func (p *parser) readProperty(d *Dataset, depth int) {
 	switch {
 	case p.is("metadata"):
-		p.readMetadata(d)
+		p.readMetadata(d, false)
 	case p.is("access"):
 		d.extra().accesses = append(d.extra().accesses, access{p.Attr("", "urlPath"), p.Attr("", "serviceName")})
 	case string(p.Local()) == "netcdf":
@@ -189,7 +190,7 @@ func (p *parser) readOwn(d *Dataset, rank serviceRank) {
 	case p.is("serviceName"):
 		d.nameService(p.readText(), rank)
 	case p.isModifiedDate():
-		d.modified = p.readText()
+		d.modified = cmp.Or(d.modified, p.readText())
 	case p.is("dataSize"):
 		units := p.Attr("", "units")
 		d.Size = parseSize(p.readText(), units)
@@ -200,16 +201,20 @@ func (p *parser) isModifiedDate() bool {
 	return p.is("date") && strings.EqualFold(p.Attr("", "type"), "modified")
 }
 
-func (p *parser) readMetadata(d *Dataset) {
-	inherited := strings.EqualFold(p.Attr("", "inherited"), "true")
+// readMetadata follows netcdf-java: blocks may nest, the first date counts, and
+// the last serviceName.
+func (p *parser) readMetadata(d *Dataset, inherited bool) {
+	inherited = inherited || strings.EqualFold(p.Attr("", "inherited"), "true")
 	for depth := p.Depth(); p.nextChild(depth); {
 		switch {
+		case p.is("metadata"):
+			p.readMetadata(d, inherited)
 		case !inherited:
 			p.readOwn(d, inMetadata)
 		case p.is("serviceName"):
 			d.extra().heritableService = p.readText()
 		case p.isModifiedDate():
-			d.extra().heritableModified = p.readText()
+			d.extra().heritableModified = cmp.Or(d.extra().heritableModified, p.readText())
 		}
 	}
 	if inherited {
@@ -218,7 +223,7 @@ func (p *parser) readMetadata(d *Dataset) {
 }
 
 func (d *Dataset) nameService(name string, rank serviceRank) {
-	if name != "" && rank > d.extra().serviceRank {
+	if name != "" && rank >= d.extra().serviceRank {
 		d.rare.service, d.rare.serviceRank = name, rank
 	}
 }
