@@ -62,7 +62,7 @@ func fillTitle(main *etree.Element, title string) bool {
 		class := iso.Class(citation, iso.GMD, "CI_Citation")
 		iso.Add(class, iso.GMD, "title")
 		date := iso.Add(class, iso.GMD, "date") // a citation must have one
-		date.CreateAttr(iso.Prefix(date, iso.GCO)+":nilReason", "missing")
+		iso.SetAttr(date, iso.GCO, "nilReason", "missing")
 	}
 	property := citation.FindElement("*/title")
 	if property != nil {
@@ -72,7 +72,7 @@ func fillTitle(main *etree.Element, title string) bool {
 }
 
 func addLinks(main *etree.Element, links []collectors.Access) bool {
-	if len(links) == 0 || iso.UsualPrefix(main.NamespaceURI()) == "mdb" {
+	if len(links) == 0 || iso.IsModern(main) {
 		return false
 	}
 	known := map[string]bool{}

@@ -73,7 +73,11 @@ func parseReplace(arg string) (downloader.Modifier, error) {
 }
 
 func (o Options) exec(command string) (downloader.Modifier, error) {
-	words, err := shlex.Split(command)
+	// shlex would take # for a comment and lose the rest. No argument can hold NUL.
+	words, err := shlex.Split(strings.ReplaceAll(command, "#", "\x00"))
+	for i, word := range words {
+		words[i] = strings.ReplaceAll(word, "\x00", "#")
+	}
 	if err != nil || len(words) == 0 {
 		return nil, errors.New("write exec=PROGRAM ARGS, closing every quote")
 	}

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/beevik/etree"
 
@@ -18,6 +16,7 @@ import (
 
 // Set gives the nodes that path selects the result of a template. For an ISO
 // property such as gmd:title it sets the value inside, adding one if it is nil.
+// It fails a record in which text would stand in the place of elements.
 func Set(path, value string, tables Tables) (downloader.Modifier, error) {
 	t, err := template.Value(value, tables)
 	if err != nil {
@@ -37,33 +36,26 @@ func Set(path, value string, tables Tables) (downloader.Modifier, error) {
 }
 
 func setNode(node xpath.Node, text string) (changed bool, err error) {
-	element, isElement := node.Token.(*etree.Element)
-	if !isElement || node.Attr != "" {
-		return rewrite(node, func(string) (string, error) { return text, nil })
-	}
-	if len(element.ChildElements()) > 0 || isProperty(element) && strings.TrimSpace(element.Text()) == "" {
-		if value := iso.CharacterString(element); len(value.ChildElements()) == 0 && element.Tag != "" {
-			element = value
-		} else {
-			return false, fmt.Errorf("<%s> holds other elements, not a value; select the value inside it", element.FullTag())
+	switch token := node.Token.(type) {
+	case *etree.Element:
+		if node.Attr == "" {
+			return iso.SetValue(token, text)
+		}
+	case *etree.CharData:
+		if parent := token.Parent(); parent != nil && token.IsWhitespace() && len(parent.ChildElements()) > 0 {
+			return false, fmt.Errorf("the XPath selects the indentation in <%s>; leave out text()", parent.FullTag())
 		}
 	}
-	changed = element.Text() != text
-	iso.SetText(element, text)
-	return changed, nil
-}
-
-// isProperty tells gmd:title from gco:CharacterString, and from GML's elements,
-// which hold their text directly.
-func isProperty(e *etree.Element) bool {
-	prefix := iso.UsualPrefix(e.NamespaceURI())
-	return prefix != "" && prefix != "gml" && unicode.IsLower(rune(e.Tag[0]))
+	return rewrite(node, func(string) (string, error) { return text, nil })
 }
 
 // Replace replaces what a regular expression matches, in the attributes and the
 // text that path selects. The replacement names groups as \1, $1 or ${name}.
 func Replace(path, expression, replacement string) (downloader.Modifier, error) {
 	p, err := pattern.Compile(expression)
+	if err == nil {
+		_, err = p.Replace("", replacement) // finds a group that the pattern lacks
+	}
 	if err != nil {
 		return nil, err
 	}

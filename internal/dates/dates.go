@@ -17,12 +17,18 @@ var layouts = []string{
 
 // Parse reads a date that starts with its year. Without a zone it is UTC.
 func Parse(text string) (time.Time, error) {
+	t, err := AsWritten(text)
+	return t.UTC(), err
+}
+
+// AsWritten is Parse without the move to UTC, which may change the day.
+func AsWritten(text string) (time.Time, error) {
 	tidy := strings.ToUpper(strings.TrimSpace(text))
 	tidy = strings.TrimSuffix(strings.TrimSuffix(tidy, " UTC"), " GMT")
 	tidy = strings.ReplaceAll(strings.Replace(tidy, " ", "T", 1), " ", "")
 	for _, layout := range layouts {
 		if t, err := time.Parse(layout, tidy); err == nil {
-			return t.UTC(), nil
+			return t, nil
 		}
 	}
 	return time.Time{}, fmt.Errorf("%q is not a date such as 2024-01-31 or 2024-01-31T12:00:00Z", text)

@@ -3,7 +3,6 @@ package iso
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/beevik/etree"
 )
@@ -33,20 +32,7 @@ func SetIdentifier(doc *etree.Document, identifier string) (changed bool, err er
 	if anchor := property.SelectElement("Anchor"); anchor != nil { // catalogs read it as no identifier
 		Remove(anchor)
 	}
-	value := CharacterString(property)
-	changed = value.Text() != identifier
-	SetText(value, identifier)
-	return changed, nil
-}
-
-// CharacterString returns the value inside a property, adding an empty
-// gco:CharacterString if there is none.
-func CharacterString(property *etree.Element) *etree.Element {
-	gco := GCO
-	if space := property.NamespaceURI(); strings.Contains(space, "/19115/-") {
-		gco = gco3
-	}
-	return Class(property, gco, "CharacterString")
+	return SetValue(property, identifier)
 }
 
 // WithDateStamp returns r with its dateStamp, or in ISO 19115-3 its revision
@@ -61,17 +47,14 @@ func (r *Record) WithDateStamp(stamp string) (*Record, error) {
 		return nil, errNoMain
 	}
 	var property *etree.Element
-	gco := GCO
 	if mdb, modern := modernSpace(main); modern {
-		property, gco = revisionDate(main, mdb), gco3
+		property = revisionDate(main, mdb)
 	} else {
 		property = Property(main, GMD, "dateStamp")
 	}
-	value := Class(property, gco, "DateTime")
-	if value.Tag = "DateTime"; len(stamp) <= len("2006-01-02+07:00") {
-		value.Tag = "Date"
-	}
-	SetText(value, stamp)
+	value := Class(property, gcoFor(property), "Date")
+	value.Tag = "Date" // also where a record has some other type there
+	setTyped(value, stamp)
 	return r.FromDocument(doc)
 }
 
@@ -89,6 +72,12 @@ func revisionDate(main *etree.Element, mdb string) *etree.Element {
 	code.CreateAttr("codeList", "https://standards.iso.org/iso/19115/resources/Codelists/cat/codelists.xml#CI_DateTypeCode")
 	code.CreateAttr("codeListValue", "revision")
 	return date
+}
+
+// IsModern reports whether main is that of a record encoded as ISO 19115-3.
+func IsModern(main *etree.Element) bool {
+	_, modern := modernSpace(main)
+	return modern
 }
 
 // modernSpace returns the mdb namespace of a record encoded as ISO 19115-3.

@@ -16,6 +16,7 @@ const (
 	OldGML     = "http://www.opengis.net/gml"
 	XLink      = "http://www.w3.org/1999/xlink"
 	XSI        = "http://www.w3.org/2001/XMLSchema-instance"
+	XML        = "http://www.w3.org/XML/1998/namespace"
 	GeoNetwork = "http://www.fao.org/geonetwork"
 )
 
@@ -33,7 +34,7 @@ var familyRoots = []string{
 
 var otherPrefixes = map[string]string{
 	GML: "gml", OldGML: "gml", XLink: "xlink", XSI: "xsi", GeoNetwork: "geonet",
-	"http://www.w3.org/XML/1998/namespace": "xml", "http://www.geocat.ch/2008/che": "che",
+	XML: "xml", "http://www.geocat.ch/2008/che": "che",
 }
 
 // UsualPrefix returns the prefix that people know a namespace by, or "". All

@@ -49,9 +49,9 @@ func (r *Record) withCurrentGML() (*Record, error) {
 				e.Attr[i].Value = GML
 			}
 		}
-		if slices.Contains(gmlObjects, e.Tag) && e.Space != "" && e.NamespaceURI() == GML && e.SelectAttr("id") == nil {
+		if slices.Contains(gmlObjects, e.Tag) && e.NamespaceURI() == GML && e.SelectAttr("id") == nil {
 			ids++
-			e.CreateAttr(e.Space+":id", "harvest-gml-"+strconv.Itoa(ids))
+			SetAttr(e, GML, "id", "harvest-gml-"+strconv.Itoa(ids))
 		}
 		return true
 	})

@@ -24,16 +24,17 @@ func Main(doc *etree.Document) *etree.Element {
 }
 
 // order gives the sequence that the schemas demand of the properties that
-// harvest adds or steps through, by class. ISO 19115-3 names are merged in.
+// harvest adds or steps through, by the last word of their class, which gmi and
+// national profiles keep. ISO 19115-3 names are merged in.
 var order = map[string][]string{
-	"MD_Metadata": strings.Fields(`metadataIdentifier defaultLocale parentMetadata metadataScope
+	"Metadata": strings.Fields(`metadataIdentifier defaultLocale parentMetadata metadataScope
 		fileIdentifier language characterSet parentIdentifier hierarchyLevel hierarchyLevelName
 		contact dateStamp dateInfo metadataStandardName metadataStandardVersion dataSetURI locale
 		metadataStandard metadataProfile alternativeMetadataReference otherLocale metadataLinkage
 		spatialRepresentationInfo referenceSystemInfo metadataExtensionInfo identificationInfo contentInfo distributionInfo`),
-	"MD_Identifier":             {"authority", "code"},
-	"MD_Distribution":           {"distributionFormat", "distributor", "transferOptions"},
-	"MD_DigitalTransferOptions": {"unitsOfDistribution", "transferSize", "onLine"},
+	"Identifier":             {"authority", "code"},
+	"Distribution":           {"distributionFormat", "distributor", "transferOptions"},
+	"DigitalTransferOptions": {"unitsOfDistribution", "transferSize", "onLine"},
 }
 
 // Property returns the first child of class with that local name, adding one
@@ -48,10 +49,7 @@ func Property(class *etree.Element, space, local string) *etree.Element {
 // AddProperty adds a child to class, after those that the schema puts before
 // it and any of its own name.
 func AddProperty(class *etree.Element, space, local string) *etree.Element {
-	sequence := order[class.Tag]
-	if strings.HasSuffix(class.Tag, "_Metadata") {
-		sequence = order["MD_Metadata"]
-	}
+	sequence := order[class.Tag[strings.LastIndexByte(class.Tag, '_')+1:]]
 	earlier := sequence[:slices.Index(sequence, local)+1]
 	index := 0
 	for _, sibling := range class.ChildElements() {
@@ -73,13 +71,20 @@ func AddProperty(class *etree.Element, space, local string) *etree.Element {
 // Class returns the element inside a property, adding one if it is empty. The
 // property stops being nil.
 func Class(property *etree.Element, space, local string) *etree.Element {
-	property.Attr = slices.DeleteFunc(property.Attr, func(a etree.Attr) bool { return a.Key == "nilReason" })
+	dropAttrs(property, "nilReason")
+	if class := firstClass(property); class != nil {
+		return class
+	}
+	return AddProperty(property, space, local)
+}
+
+func firstClass(property *etree.Element) *etree.Element {
 	for _, class := range property.ChildElements() {
 		if class.Tag != "PT_FreeText" { // translations follow the value
 			return class
 		}
 	}
-	return AddProperty(property, space, local)
+	return nil
 }
 
 // Add appends a new element to parent.
@@ -90,8 +95,15 @@ func Add(parent *etree.Element, space, local string) *etree.Element {
 }
 
 // Prefix returns a prefix that stands for space at e, declaring one on e if need be.
-func Prefix(e *etree.Element, space string) string {
-	taken := map[string]bool{}
+func Prefix(e *etree.Element, space string) string { return prefixFor(e, space, map[string]bool{}) }
+
+// SetAttr sets an attribute in a namespace, for which the default one will not do.
+func SetAttr(e *etree.Element, space, local, value string) {
+	e.CreateAttr(prefixFor(e, space, map[string]bool{"": true})+":"+local, value)
+}
+
+// prefixFor is Prefix, passing over those that are taken.
+func prefixFor(e *etree.Element, space string, taken map[string]bool) string {
 	for scope := e; scope != nil; scope = scope.Parent() {
 		for _, attr := range scope.Attr {
 			prefix, declares := DeclaredPrefix(attr)

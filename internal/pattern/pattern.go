@@ -5,6 +5,9 @@ package pattern
 import (
 	"fmt"
 	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -35,11 +38,12 @@ func CompilePrefix(source string) (*Pattern, error) {
 	if _, err := Compile(source); err != nil {
 		return nil, err
 	}
-	return compile(source, `\A(?:%s)`)
+	// The line break ends a comment of a verbose pattern, and (?x) hides it from any other.
+	return compile(source, "\\A(?:%s(?x)\n)")
 }
 
 func compile(source, wrapper string) (*Pattern, error) {
-	re, err := regexp2.Compile(fmt.Sprintf(wrapper, fromPython(source)), regexp2.RE2, regexp2.OptionMaintainCaptureOrder())
+	re, err := regexp2.Compile(fmt.Sprintf(wrapper, fromPython(source)), regexp2.OptionMaintainCaptureOrder())
 	if err != nil {
 		return nil, fmt.Errorf("bad pattern %#q: %w", source, err)
 	}
@@ -48,36 +52,29 @@ func compile(source, wrapper string) (*Pattern, error) {
 }
 
 // Escapes and classes are matched whole, so that what they hold is left alone.
-var pythonSyntax = regexp.MustCompile(`\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{,\d+\}|\(\?P=\w+\)`)
+var pythonSyntax = regexp.MustCompile(`\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{,\d*\}|\(\?P<|\(\?P=\w+\)|\(\?u\)`)
+
+var respelt = map[string]string{`\Z`: `\z`, `\_`: `_`, `\<`: `<`, `\'`: `'`, `(?P<`: `(?<`, `(?u)`: ``}
+
+// The engine reads [ inside a class as the start of another, to subtract.
+var inClass = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, `[`, `\[`, `\_`, `_`)
 
 // fromPython respells what the engine reads differently from Python.
 func fromPython(source string) string {
 	return pythonSyntax.ReplaceAllStringFunc(source, func(token string) string {
-		switch {
-		case token == `\w`:
-			return `[\p{L}\p{N}_]`
-		case token == `\W`:
-			return `[^\p{L}\p{N}_]`
-		case token == `\Z`:
-			return `\z`
-		case token[0] == '[':
-			return pythonEscape.ReplaceAllStringFunc(token, widenWordClass)
-		case token[0] == '{':
+		if spelling, differs := respelt[token]; differs {
+			return spelling
+		}
+		switch token[0] {
+		case '[':
+			return "[" + inClass.Replace(token[1:])
+		case '{':
 			return "{0" + token[1:]
-		case token[0] == '(':
+		case '(':
 			return `\k<` + token[len("(?P="):len(token)-1] + ">"
 		}
 		return token
 	})
-}
-
-var pythonEscape = regexp.MustCompile(`\\.`)
-
-func widenWordClass(escape string) string {
-	if escape == `\w` {
-		return `\p{L}\p{N}_`
-	}
-	return escape
 }
 
 func (p *Pattern) String() string { return p.source }
@@ -98,13 +95,40 @@ func (p *Pattern) Capture(text string) (string, error) {
 	return match.GroupByNumber(min(1, match.GroupCount()-1)).String(), nil
 }
 
-var pythonGroup = regexp.MustCompile(`\\(\d)|\\g<(\w+)>`)
-
 // Replace replaces every match. The replacement names groups as \1, \g<name>,
-// $1 or ${name}.
+// $1 or ${name}, and has the escapes \\, \n, \t and $$.
 func (p *Pattern) Replace(text, replacement string) (string, error) {
-	replaced, err := p.re.Replace(text, pythonGroup.ReplaceAllString(replacement, "$${$1$2}"), -1, -1)
+	spelt, err := p.spell(replacement)
+	if err != nil {
+		return "", err
+	}
+	replaced, err := p.re.Replace(text, spelt, -1, -1)
 	return replaced, p.explain(err)
+}
+
+var (
+	replacementSyntax  = regexp.MustCompile(`[\\$]\d\d?|\\g<\w+>|\$\{\w+\}|\\[\\nt]|\$\$?`)
+	replacementEscapes = map[string]string{`\\`: `\`, `\n`: "\n", `\t`: "\t", `$$`: `$$`, `$`: `$$`}
+)
+
+// spell writes a replacement for the engine, which would print a reference to
+// an unknown group as it stands.
+func (p *Pattern) spell(replacement string) (spelt string, err error) {
+	spelt = replacementSyntax.ReplaceAllStringFunc(replacement, func(token string) string {
+		if literal, isEscape := replacementEscapes[token]; isEscape {
+			return literal
+		}
+		group := strings.Trim(strings.TrimPrefix(token, `\g`), `\$<>{}`)
+		number, notNumber := strconv.Atoi(group)
+		if notNumber != nil {
+			number = p.re.GroupNumberFromName(group)
+		}
+		if !slices.Contains(p.re.GetGroupNumbers(), number) {
+			err = fmt.Errorf(`the pattern %#q has no group %s; write $$ for a dollar sign and \\ for a backslash`, p.source, token)
+		}
+		return "${" + strconv.Itoa(number) + "}"
+	})
+	return spelt, err
 }
 
 // explain names the pattern. The engine fails only by running out of time or stack.

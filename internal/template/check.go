@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strings"
 	"text/template"
 	"text/template/parse"
@@ -60,11 +61,15 @@ func (c *checker) branch(node *parse.BranchNode, atRoot, bodyAtRoot bool) error 
 }
 
 func (c *checker) pipe(pipe *parse.PipeNode, atRoot bool) (err error) {
-	for _, command := range pipe.Cmds {
+	for i, command := range pipe.Cmds {
 		for _, arg := range command.Args {
 			switch arg := arg.(type) {
 			case *parse.PipeNode:
 				err = cmp.Or(err, c.pipe(arg, atRoot))
+			case *parse.ChainNode:
+				if inner, ok := arg.Node.(*parse.PipeNode); ok {
+					err = cmp.Or(err, c.pipe(inner, atRoot))
+				}
 			case *parse.FieldNode:
 				if atRoot {
 					err = cmp.Or(err, checkField(arg.Ident))
@@ -75,7 +80,7 @@ func (c *checker) pipe(pipe *parse.PipeNode, atRoot bool) (err error) {
 				}
 			}
 		}
-		err = cmp.Or(err, c.literals(command.Args))
+		err = cmp.Or(err, c.arity(command.Args, i > 0, atRoot), c.literals(command.Args))
 	}
 	return err
 }
@@ -95,8 +100,28 @@ func checkField(chain []string) error {
 	return nil
 }
 
+// arity counts the arguments of a call to a function or field of this package.
+// Unlike tryOut it reaches every branch.
+func (c *checker) arity(args []parse.Node, piped, atRoot bool) error {
+	name, given := args[0].String(), len(args)-1
+	if piped {
+		given++
+	}
+	callee := reflect.ValueOf(c.funcs()[name])
+	if field, isField := strings.CutPrefix(name, "."); isField && atRoot {
+		callee = reflect.ValueOf(new(data)).MethodByName(field)
+	}
+	if callee.IsValid() && callee.Type().NumIn() != given {
+		return fmt.Errorf("wrong number of arguments for %s: it takes %d and has %d", name, callee.Type().NumIn(), given)
+	}
+	return nil
+}
+
+// joining lists the functions of which every argument may go into the result.
+var joining = []string{"print", "printf", "or"}
+
 // outputArg gives, by function, the argument whose text goes into the result.
-var outputArg = map[string]int{"printf": 1, "date": 1, "default": 1, "replace": 2}
+var outputArg = map[string]int{"date": 1, "default": 1, "replace": 2}
 
 // literals checks the quoted arguments of one call.
 func (c *checker) literals(args []parse.Node) (err error) {
@@ -104,8 +129,10 @@ func (c *checker) literals(args []parse.Node) (err error) {
 	for i, arg := range args {
 		literal, ok := arg.(*parse.StringNode)
 		switch {
+		case !ok && i == 1 && function == "lookup":
+			return errors.New("lookup needs its table's name in quotes")
 		case !ok:
-		case c.isPath && (i == outputArg[function] || function == "print"):
+		case c.isPath && (i == outputArg[function] || slices.Contains(joining, function)):
 			literal.Text = strings.ReplaceAll(literal.Text, "/", writtenSlash)
 		case i != 1:
 		case function == "replace", function == "capture":
@@ -117,6 +144,18 @@ func (c *checker) literals(args []parse.Node) (err error) {
 				err = fmt.Errorf("there is no table %q; tables are defined in a job file", literal.Text)
 			}
 		}
+	}
+	if err == nil && function == "replace" && len(args) > 2 {
+		err = c.replacement(args[1], args[2])
+	}
+	return err
+}
+
+// replacement finds a reference to a group that the pattern lacks.
+func (c *checker) replacement(expression, replacement parse.Node) (err error) {
+	source, isQuoted := expression.(*parse.StringNode)
+	if text, ok := replacement.(*parse.StringNode); ok && isQuoted {
+		_, err = c.replace(source.Text, text.Text, "")
 	}
 	return err
 }

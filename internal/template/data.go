@@ -19,18 +19,25 @@ type data struct {
 func (d *data) location() *url.URL {
 	if d.url == nil {
 		var err error
-		if d.url, err = url.Parse(d.record.URL); err != nil {
+		if d.url, err = url.Parse(strings.ReplaceAll(d.record.URL, "%00", "")); err != nil {
 			d.url = new(url.URL)
 		}
 	}
 	return d.url
 }
 
-func (d *data) URL() string  { return d.record.URL }
+func (d *data) URL() string  { return withoutNUL(d.record.URL) }
 func (d *data) Host() string { return d.location().Hostname() }
 func (d *data) Path() string { return strings.TrimPrefix(d.location().Path, "/") }
 
-func (d *data) Segments() []string { return strings.Split(d.Path(), "/") }
+// Segments keeps an escaped slash inside its segment.
+func (d *data) Segments() []string {
+	segments := strings.Split(strings.TrimPrefix(d.location().EscapedPath(), "/"), "/")
+	for i, segment := range segments {
+		segments[i], _ = url.PathUnescape(segment) // EscapedPath is always valid
+	}
+	return segments
+}
 
 // Segment counts from 0, or from the end if i is negative.
 func (d *data) Segment(i int) (string, error) {
@@ -49,14 +56,21 @@ func (d *data) Query() map[string]string {
 	return first
 }
 
-func (d *data) ID() string                 { return d.record.ID }
-func (d *data) InternalID() string         { return d.record.InternalID }
-func (d *data) Name() string               { return d.record.Name }
-func (d *data) DefaultName() string        { return strings.TrimSuffix(d.record.FileName, ".xml") }
-func (d *data) Columns() map[string]string { return d.record.Columns }
+func (d *data) ID() string          { return withoutNUL(d.record.ID) }
+func (d *data) InternalID() string  { return withoutNUL(d.record.InternalID) }
+func (d *data) Name() string        { return withoutNUL(d.record.Name) }
+func (d *data) DefaultName() string { return withoutNUL(strings.TrimSuffix(d.record.FileName, ".xml")) }
+
+func (d *data) Columns() map[string]string {
+	cells := make(map[string]string, len(d.record.Columns))
+	for heading, cell := range d.record.Columns {
+		cells[withoutNUL(heading)] = withoutNUL(cell)
+	}
+	return cells
+}
 
 func (d *data) Column(heading string) (string, error) {
-	cell, ok := d.record.Columns[strings.ToLower(heading)]
+	cell, ok := d.Columns()[strings.ToLower(heading)]
 	if !ok {
 		return "", fmt.Errorf("the list has no column %q", heading)
 	}
@@ -76,7 +90,7 @@ func (d *data) DateStamp() string      { return d.record.DateStamp() }
 
 // Date is the day of the dateStamp, or "".
 func (d *data) Date() string {
-	stamp, err := dates.Parse(d.DateStamp())
+	stamp, err := dates.AsWritten(d.DateStamp())
 	if err != nil {
 		return ""
 	}

@@ -70,7 +70,7 @@ func (l *library) lookup(table, key string) (string, error) {
 }
 
 func formatDate(layout, value string) (string, error) {
-	t, err := dates.Parse(value)
+	t, err := dates.AsWritten(value)
 	return t.Format(layout), err
 }
 

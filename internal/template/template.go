@@ -63,10 +63,15 @@ func (t *Template) Execute(record *downloader.Record) (string, error) {
 // slashes of the values have been replaced.
 const writtenSlash = "\x00/\x00"
 
+// withoutNUL keeps a value from passing for a writtenSlash. XML has no NUL, so
+// only what comes from the listing needs it.
+func withoutNUL(text string) string { return strings.ReplaceAll(text, "\x00", "") }
+
+// flatten takes whatever an action can print.
 func flatten(value any) string {
 	parts := strings.Split(fmt.Sprint(value), writtenSlash)
 	for i, part := range parts {
-		parts[i] = filename.Flat(part)
+		parts[i] = filename.Flat(withoutNUL(part))
 	}
 	return strings.Join(parts, "/")
 }

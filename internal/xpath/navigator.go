@@ -52,19 +52,24 @@ func (n *navigator) LocalName() string {
 	}
 }
 
+// NamespaceURL is what namespace-uri() returns.
+func (n *navigator) NamespaceURL() string {
+	switch element := n.element(); {
+	case element == nil:
+		return ""
+	case n.attr < 0:
+		return element.NamespaceURI()
+	case element.Attr[n.attr].Space == "xml":
+		return iso.XML
+	default:
+		return element.Attr[n.attr].NamespaceURI()
+	}
+}
+
 // Prefix returns the usual prefix of the node's namespace. For an unknown one it
 // returns a prefix that no expression can name.
 func (n *navigator) Prefix() string {
-	var space string
-	switch element := n.element(); {
-	case element == nil:
-	case n.attr < 0:
-		space = element.NamespaceURI()
-	case element.Attr[n.attr].Space == "xml":
-		return "xml"
-	default:
-		space = element.Attr[n.attr].NamespaceURI()
-	}
+	space := n.NamespaceURL()
 	if prefix := iso.UsualPrefix(space); prefix != "" || space == "" {
 		return prefix
 	}

@@ -1,6 +1,8 @@
 package xpath
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -56,10 +58,29 @@ func (n Node) Values() []Node {
 	return values
 }
 
+// sortInDocumentOrder is for unions and reverse axes, whose nodes the library
+// yields as it meets them.
+func sortInDocumentOrder(nodes []Node) {
+	var a, b []int
+	slices.SortStableFunc(nodes, func(m, n Node) int {
+		a, b = appendPosition(a[:0], m.Token), appendPosition(b[:0], n.Token)
+		return cmp.Or(slices.Compare(a, b), cmp.Compare(min(len(m.Attr), 1), min(len(n.Attr), 1)))
+	})
+}
+
+func appendPosition(position []int, token etree.Token) []int {
+	if token.Parent() == nil {
+		return position
+	}
+	return append(appendPosition(position, token.Parent()), token.Index())
+}
+
 func appendCharData(texts []*etree.CharData, token etree.Token) []*etree.CharData {
 	switch token := token.(type) {
 	case *etree.CharData:
-		return append(texts, token)
+		if parent := token.Parent(); parent == nil || parent.Tag != "" { // XPath has no text outside the root
+			return append(texts, token)
+		}
 	case *etree.Element:
 		for _, child := range token.Child {
 			texts = appendCharData(texts, child)

@@ -4,7 +4,6 @@ package xpath
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -31,30 +30,43 @@ var known = func() map[string]string {
 	return prefixes
 }()
 
-// Literals are matched so that what they hold is left alone.
-var prefixWildcard = regexp.MustCompile(`"[^"]*"|'[^']*'|\w+:\*`)
-
 // Compile checks and compiles an expression.
 func Compile(source string) (*Expr, error) {
-	// The library matches nothing with prefix:*.
-	spelt := prefixWildcard.ReplaceAllStringFunc(source, func(token string) string {
-		if prefix, ok := strings.CutSuffix(token, ":*"); ok && known[prefix] != "" {
-			return "*[starts-with(name(), '" + prefix + ":')]"
-		}
-		return token
-	})
-	// It also ignores trailing junk, unless a bracket is still to be closed.
+	expr, err := compile(source)
+	if err != nil {
+		return nil, fmt.Errorf("bad XPath %#q: %w", source, err)
+	}
+	return expr, nil
+}
+
+func compile(source string) (*Expr, error) {
+	spelt, err := respell(source)
+	if err != nil {
+		return nil, err
+	}
+	// The library ignores trailing junk, unless a bracket is still to be closed.
 	for _, form := range []string{spelt, "(" + spelt + ")", "a[" + spelt + "]"} {
 		if _, err := xpath.CompileWithNS(form, known); err != nil {
-			return nil, fmt.Errorf("bad XPath %#q: %w", source, err)
+			return nil, err
 		}
 	}
 	e := &Expr{source: source}
 	e.compiled.New = func() any {
-		compiled, _ := xpath.CompileWithNS(spelt, known) // checked above
+		compiled, _ := xpath.Compile(spelt) // checked above; without namespaces it matches by prefix
 		return compiled
 	}
-	return e, nil
+	return e, e.tryOut()
+}
+
+// tryOut finds arguments of the wrong type, at which the library panics.
+func (e *Expr) tryOut() (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	e.Evaluate(etree.NewDocument())
+	return nil
 }
 
 // Cached is Compile for expressions that come again with every record.
@@ -100,11 +112,17 @@ func (e *Expr) Evaluate(doc *etree.Document) Result {
 	case bool:
 		return Result{text: strconv.FormatBool(value), truth: value}
 	case float64:
-		return Result{text: strconv.FormatFloat(value, 'f', -1, 64), truth: value > 0 || value < 0}
+		return Result{text: formatNumber(value), truth: value > 0 || value < 0}
 	case string:
 		return Result{text: value, truth: value != ""}
 	}
 	return Result{}
+}
+
+var infinities = strings.NewReplacer("+Inf", "Infinity", "-Inf", "-Infinity")
+
+func formatNumber(value float64) string {
+	return infinities.Replace(strconv.FormatFloat(value, 'f', -1, 64))
 }
 
 func nodeSet(nodes *xpath.NodeIterator) Result {
@@ -114,6 +132,7 @@ func nodeSet(nodes *xpath.NodeIterator) Result {
 			result.Nodes, seen[node] = append(result.Nodes, node), true
 		}
 	}
+	sortInDocumentOrder(result.Nodes)
 	result.truth = len(result.Nodes) > 0
 	return result
 }
