@@ -45,7 +45,7 @@ func Parse(spec string, options Options) (downloader.Modifier, error) {
 		return nil, fmt.Errorf("there is no modifier %q; use iso19115-2, iso19139, fill, identifier, stamp, "+
 			"set, replace, remove, drop, require, unique, exec or show", name)
 	case strings.TrimSpace(arg) == "":
-		return nil, fmt.Errorf("the modifier %s needs an argument, as in %s=...", name, name)
+		return nil, fmt.Errorf("the modifier %s needs an argument, as in %s=ARG", name, name)
 	}
 	return build(arg)
 }
