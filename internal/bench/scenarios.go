@@ -148,7 +148,7 @@ var scenarios = []scenario{
 	{
 		name:    "faults",
 		site:    site{software: thredds, groups: 20, each: 1000, workers: 8, faultRate: 0.2},
-		sides:   []side{untilComplete(download("harvest", cli, "--timeout", "100ms", "--retry-wait", "1ms"))},
+		sides:   []side{untilComplete(download("harvest", cli, "--timeout", "20ms", "--retry-wait", "1ms"))},
 		targets: []target{atMost(maxRuns, runs, "harvest")},
 	},
 
