@@ -2,6 +2,7 @@ package xmlscan
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,7 +27,7 @@ var class = func() (table [256]uint8) {
 			table[c] = nameStart | namePart | plain
 		case c == '-', c == '.', unicode.IsDigit(rune(c)):
 			table[c] = namePart | plain
-		case c > ' ' && c != '&' && c != '<':
+		case c > ' ' && c != '&' && c != '<' && c != ']':
 			table[c] = plain
 		}
 	}
@@ -92,11 +93,7 @@ func simpleName(text []byte) int {
 // escaped text, & starts a reference and < is not allowed.
 func checkCharacters(text []byte, escaped bool) (cause string) {
 	for len(text) > 0 {
-		i := 0
-		for i < len(text) && class[text[i]]&plain != 0 {
-			i++
-		}
-		if text = text[i:]; len(text) == 0 {
+		if text = text[plainLength(text):]; len(text) == 0 {
 			break
 		}
 		r, size := utf8.DecodeRune(text)
@@ -116,6 +113,22 @@ func checkCharacters(text []byte, escaped bool) (cause string) {
 		text = text[size:]
 	}
 	return ""
+}
+
+// plainLength counts the plain bytes that text starts with.
+func plainLength(text []byte) int {
+	const eightSpaces = 0x2020202020202020 // most of a record's text is indentation
+	if len(text) == 0 || class[text[0]]&plain == 0 {
+		return 0
+	}
+	i := 1 // past the line end that indentation follows
+	for i+8 <= len(text) && binary.LittleEndian.Uint64(text[i:]) == eightSpaces {
+		i += 8
+	}
+	for i < len(text) && class[text[i]]&plain != 0 {
+		i++
+	}
+	return i
 }
 
 func allowed(r rune) bool {

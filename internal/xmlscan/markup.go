@@ -20,6 +20,9 @@ var (
 
 func (s *Scanner) text() error {
 	if len(s.open) > 0 {
+		if plainLength(s.raw) == len(s.raw) { // as nearly all text is
+			return nil
+		}
 		return s.characters(s.raw, true)
 	}
 	outside := s.raw
@@ -36,7 +39,7 @@ func (s *Scanner) text() error {
 
 func (s *Scanner) characters(text []byte, escaped bool) error {
 	cause := checkCharacters(text, escaped)
-	if cause == "" && escaped && bytes.IndexByte(text, ']') >= 0 && bytes.Contains(text, []byte("]]>")) {
+	if cause == "" && escaped && bytes.Contains(text, []byte("]]>")) {
 		cause = "]]> stands in text"
 	}
 	if cause == "" {

@@ -117,7 +117,9 @@ func (s *Scanner) Scan() bool {
 	if s.kind == End {
 		closed := s.open[len(s.open)-1]
 		s.open, s.names = s.open[:len(s.open)-1], s.names[:closed.from]
-		s.scope.unwind(closed.outerBindings)
+		if len(s.scope.bindings) > closed.outerBindings {
+			s.scope.unwind(closed.outerBindings)
+		}
 	}
 	if s.selfClosed {
 		s.kind, s.raw, s.selfClosed = End, nil, false

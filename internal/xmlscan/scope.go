@@ -9,6 +9,13 @@ const (
 type scope struct {
 	spaces   map[string]string // by prefix
 	bindings []binding         // in the order declared, for undoing them
+	// recent saves most look-ups in spaces, which were a tenth of a scan.
+	recent [16]resolved
+}
+
+type resolved struct {
+	prefix uint64 // its bytes, after a 1
+	space  string
 }
 
 type binding struct {
@@ -31,17 +38,29 @@ func (s *scope) bind(prefix, space string) (cause string) {
 	}
 	s.bindings = append(s.bindings, binding{prefix, s.spaces[prefix]})
 	s.spaces[prefix] = space
+	clear(s.recent[:])
 	return ""
 }
 
 func (s *scope) lookup(prefix []byte) (space string, bound bool) {
-	space = s.spaces[string(prefix)]
-	return space, space != "" || len(prefix) == 0
+	packed := uint64(1)
+	for _, c := range prefix {
+		packed = packed<<8 | uint64(c)
+	}
+	last := &s.recent[packed*0x9E3779B97F4A7C15>>60]
+	if last.prefix != packed || len(prefix) >= 8 {
+		*last = resolved{packed, s.spaces[string(prefix)]}
+		if len(prefix) >= 8 { // too long to tell from others by packed
+			last.prefix = 0
+		}
+	}
+	return last.space, last.space != "" || len(prefix) == 0
 }
 
 // unwind undoes all but the first n declarations.
 func (s *scope) unwind(n int) {
 	for len(s.bindings) > n {
+		clear(s.recent[:])
 		last := s.bindings[len(s.bindings)-1]
 		s.bindings = s.bindings[:len(s.bindings)-1]
 		if last.shadowed == "" {
