@@ -233,6 +233,7 @@ func (c *Client) roundTrip(ctx context.Context, req Request, target *url.URL, bo
 	defer reply.Body.Close()
 	c.vault.keepCookies(target, reply)
 	resp := newResponse(ctx, req, target, reply, watch, bodyRead)
+	defer resp.close()
 	if err := resp.statusError(); err != nil {
 		return err
 	}

@@ -64,9 +64,10 @@ type host struct {
 	pace  *rate.Limiter
 
 	mu         sync.Mutex
-	workers    int // the configured cap
-	limit      int // the cap now, lower while the host struggles
-	successes  int // since limit last moved
+	workers    int  // the configured cap
+	limit      int  // the cap now, lower while the host struggles
+	successes  int  // since limit last moved
+	shaky      bool // a request has failed since lastAnswer
 	lastAnswer time.Time
 	witness    *url.URL // the last URL that answered
 	strikes    int      // failures since lastAnswer
@@ -124,9 +125,14 @@ func (h *host) observe(target *url.URL, started time.Time, err error, lastTry bo
 		h.answered(target)
 		return nil
 	}
-	// THREDDS answers 500 for every file it cannot read, which is no sign of load.
-	if Status(err) != http.StatusInternalServerError {
+	// THREDDS answers 500 for every file it cannot read, which is no sign of
+	// load; nor is one lost connection or slow dataset among answers.
+	switch status := Status(err); {
+	case status == http.StatusInternalServerError:
+	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable, h.shaky:
 		h.limit, h.successes = max(h.limit/2, 1), 0
+	default:
+		h.shaky = true
 	}
 	if status, ok := errors.AsType[*StatusError](err); ok && status.retryAfter > 0 {
 		h.pause(status.retryAfter)
@@ -144,7 +150,7 @@ func (h *host) observe(target *url.URL, started time.Time, err error, lastTry bo
 }
 
 func (h *host) answered(target *url.URL) {
-	h.lastAnswer, h.witness, h.strikes = time.Now(), target, 0
+	h.lastAnswer, h.witness, h.strikes, h.shaky = time.Now(), target, 0, false
 	if h.successes++; h.successes >= successesToSpeedUp {
 		h.limit, h.successes = min(h.limit+1, h.workers), 0
 	}

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -26,7 +28,8 @@ type Response struct {
 
 	wire     *wireReader
 	body     io.Reader // nil until a compressed body is first read
-	length   int64     // as announced, or -1
+	unzipper *gzip.Reader
+	length   int64 // as announced, or -1
 	maxSize  int64
 	sizeFlag string
 	size     int64
@@ -50,14 +53,14 @@ func (r *Response) Read(p []byte) (int, error) {
 		return 0, r.tooLarge()
 	}
 	if r.body == nil {
-		unzipped, err := gzip.NewReader(r.wire)
-		if err != nil {
+		r.unzipper = unzippers.Get().(*gzip.Reader)
+		if err := r.unzipper.Reset(r.wire); err != nil {
 			return 0, decodingError(err)
 		}
 		// pycsw 2.6 announces the length before compression. The gzip trailer
 		// proves the body whole, so there is no need to wait for the rest.
-		unzipped.Multistream(r.length < 0)
-		r.body = unzipped
+		r.unzipper.Multistream(r.length < 0)
+		r.body = r.unzipper
 	}
 	n, err := r.body.Read(p)
 	if r.size += int64(n); r.size > r.maxSize {
@@ -67,6 +70,18 @@ func (r *Response) Read(p []byte) (int, error) {
 		r.ended()
 	}
 	return n, decodingError(err)
+}
+
+// An unzipper and a growing buffer are each as large as a typical record.
+var (
+	unzippers = sync.Pool{New: func() any { return new(gzip.Reader) }}
+	buffers   = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+)
+
+func (r *Response) close() {
+	if r.unzipper != nil {
+		unzippers.Put(r.unzipper)
+	}
 }
 
 func decodingError(err error) error {
@@ -79,7 +94,7 @@ func decodingError(err error) error {
 // Bytes reads the whole body.
 func (r *Response) Bytes() ([]byte, error) {
 	if r.body != io.Reader(r.wire) || r.length <= 0 || r.length > r.maxSize {
-		return io.ReadAll(r)
+		return r.readUnsized()
 	}
 	body := make([]byte, r.length)
 	if _, err := io.ReadFull(r, body); err != nil {
@@ -87,6 +102,20 @@ func (r *Response) Bytes() ([]byte, error) {
 	}
 	r.ended()
 	return body, nil
+}
+
+func (r *Response) readUnsized() ([]byte, error) {
+	buffer := buffers.Get().(*[256 << 10]byte)
+	defer buffers.Put(buffer)
+	for size := 0; size < len(buffer); {
+		n, err := r.Read(buffer[size:])
+		if size += n; err == io.EOF {
+			return bytes.Clone(buffer[:size]), nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return io.ReadAll(io.MultiReader(bytes.NewReader(buffer[:]), r))
 }
 
 // TooLargeError reports a reply past its size limit.

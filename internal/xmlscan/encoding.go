@@ -15,7 +15,11 @@ import (
 )
 
 // Declaration starts the documents that this project writes afresh.
-const Declaration = `<?xml version="1.0" encoding="UTF-8"?>` + "\n"
+const Declaration = usualDeclaration + "\n"
+
+// usualDeclaration is recognised without the regular expression, which costs a
+// tenth of scanning a small record.
+const usualDeclaration = `<?xml version="1.0" encoding="UTF-8"?>`
 
 // headSize is enough of a document to hold its declaration.
 const headSize = 256
@@ -86,6 +90,9 @@ func decoderFor(head []byte) (transform.Transformer, error) {
 }
 
 func declaredEncoding(data []byte) (name string, at Span) {
+	if bytes.HasPrefix(data, []byte(usualDeclaration)) {
+		return "", Span{} // as good as none
+	}
 	text := bytes.TrimPrefix(data, []byte(bom))
 	match := declaration.FindSubmatchIndex(text[:min(len(text), headSize)])
 	if match == nil || match[2] < 0 {

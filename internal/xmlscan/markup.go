@@ -88,7 +88,7 @@ func (s *Scanner) procInst() error {
 		return s.characters(body, false)
 	case s.Span().From != s.prologAt:
 		return s.fault("the XML declaration must be the very first thing")
-	case !declaration.Match(s.raw):
+	case string(s.raw) != usualDeclaration && !declaration.Match(s.raw):
 		return s.fault("the XML declaration is misspelt")
 	}
 	return nil
