@@ -134,6 +134,17 @@ func (d *Dir) Lstat(name string) (fs.FileInfo, error) {
 	return d.root.Lstat(name)
 }
 
+// IsEmpty reports whether the folder is known to hold nothing but its state.
+func (d *Dir) IsEmpty() bool {
+	dir, err := os.Open(d.path)
+	if err != nil {
+		return false
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(2) // after an error there are too few
+	return len(names) == 1 && names[0] == StateDir
+}
+
 // ReadFile returns a file's content.
 func (d *Dir) ReadFile(name string) ([]byte, error) {
 	if d.root == nil {

@@ -22,6 +22,8 @@ const journalName = "records.log"
 type Folder struct {
 	dir *disk.Dir
 	log *journal.Log[line]
+	// startedEmpty is set if the folder had no files when it was opened.
+	startedEmpty bool
 
 	mu sync.Mutex
 	index
@@ -40,7 +42,7 @@ type Folder struct {
 // Close before closing dir.
 func Open(dir *disk.Dir) (*Folder, error) {
 	f := &Folder{
-		dir: dir, index: newIndex(), sources: map[digest.Sum]*Source{}, contests: map[digest.Sum]*contest{},
+		dir: dir, startedEmpty: dir.IsEmpty(), index: newIndex(), sources: map[digest.Sum]*Source{}, contests: map[digest.Sum]*contest{},
 		wake: make(chan struct{}, 1), stop: make(chan struct{}),
 	}
 	var obsolete []*line

@@ -45,10 +45,12 @@ func (s *Source) place(item Item, o *Offer) (placement, error) {
 	if item.Entry != nil && slices.Contains(names, item.Entry.File) {
 		return placement{name: item.Entry.File}, nil
 	}
+	// The usual case is settled here, so that no worker holds the lock for the disk.
+	wantedIsAbsent, suffixedIsAbsent := f.isAbsent(names[0]), f.startedEmpty || f.isAbsent(names[1])
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	// With the state lost, a suffixed file still says whose it is.
-	if f.names[filename.Key(names[1])] == 0 {
+	if !suffixedIsAbsent && f.names[filename.Key(names[1])] == 0 {
 		if found, _, _ := f.examine(names[1], o); found != nil {
 			return f.reserve(item.id, placement{name: names[1], found: found}), nil
 		}
@@ -63,13 +65,13 @@ func (s *Source) place(item Item, o *Offer) (placement, error) {
 			return placement{name: name, shared: true}, nil
 		case i == 0 && (owner != 0 || f.contests[key] != nil):
 			f.lose(name, item.id)
+		case i == 0 && wantedIsAbsent:
+			f.slot(item.id).marks |= newlyNamed
+			return f.reserve(item.id, placement{name: name}), nil
 		case owner == 0:
 			found, free, err := f.examine(name, o)
 			if err != nil {
 				return placement{}, fmt.Errorf("cannot use the name %s: %w", name, err)
-			}
-			if i == 0 && free {
-				f.slot(item.id).marks |= newlyNamed
 			}
 			if free || found != nil {
 				return f.reserve(item.id, placement{name: name, found: found}), nil
@@ -77,6 +79,11 @@ func (s *Source) place(item Item, o *Offer) (placement, error) {
 		}
 	}
 	return placement{}, fmt.Errorf("the name %s and its alternatives are all taken by other files", o.Name)
+}
+
+func (f *Folder) isAbsent(name string) bool {
+	_, err := f.dir.Lstat(name)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func (f *Folder) reserve(id slotID, p placement) placement {
@@ -133,7 +140,7 @@ func (p placement) holdsContent(o *Offer) bool {
 // vacant returns the first of names that is neither owned nor on the disk, or "".
 func (f *Folder) vacant(names []string) string {
 	for _, name := range names {
-		if _, err := f.dir.Lstat(name); errors.Is(err, fs.ErrNotExist) && f.names[filename.Key(name)] == 0 {
+		if f.isAbsent(name) && f.names[filename.Key(name)] == 0 {
 			return name
 		}
 	}
