@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/harvest/harvest/downloader"
@@ -39,18 +38,13 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// The ballast is never touched, so it takes no memory, but the collector counts it.
-// With a live heap of a few records it would otherwise run every few records. A
-// higher GOGC would do the same, and also multiply the heap of a large harvest.
-const ballastSize = 24 << 20
-
 func main() {
-	ballast := make([]byte, ballastSize)
+	if os.Getenv("GOGC") == "" {
+		go paceCollector()
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
-	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
-	runtime.KeepAlive(ballast)
-	os.Exit(int(code))
+	os.Exit(int(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)))
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) exitCode {
