@@ -1,6 +1,7 @@
 package downloader_test
 
 import (
+	"maps"
 	"testing"
 	"time"
 
@@ -188,4 +189,22 @@ func TestARecordOfTwoSourcesStaysWhileEitherListsIt(t *testing.T) {
 	s.run(counts{Unchanged: 1})
 	as("B", "b$")
 	s.run(counts{Unchanged: 1, Removed: 1})
+}
+
+func TestOneIdentifierOnTwoServersIsTwoRecords(t *testing.T) {
+	d := downloader.XmlDownloader{Dir: t.TempDir()}
+	var tasks []downloader.Task
+	for _, title := range []string{"Tides", "Winds"} {
+		server := sample.NewPycsw(sample.PycswOptions{})
+		server.Put(sample.Entry{UUID: "1", Title: title})
+		tasks = append(tasks, downloader.Task{Downloader: d, Source: collectors.CSW{URL: serve(t, server)}})
+	}
+	downloader.RunAll(t.Context(), tasks...)
+	first := snap(t, d.Dir)
+	for _, task := range tasks {
+		must(d.Run(t.Context(), task.Source))
+	}
+	if len(first) != 2 || !maps.Equal(first, snap(t, d.Dir)) {
+		t.Errorf("first %v, then %v", first.names(), snap(t, d.Dir).names())
+	}
 }

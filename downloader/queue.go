@@ -1,8 +1,9 @@
 package downloader
 
 import (
-	"strings"
 	"sync"
+
+	"github.com/harvest/harvest/internal/fetch"
 )
 
 // maxQueued is how many bytes of listed records may wait. Beyond it the listing
@@ -38,8 +39,7 @@ func newQueue() *queue {
 // add queues do on url's host, where up to width jobs run at once. It never
 // waits, so jobs may add jobs.
 func (q *queue) add(url string, width, weight int, do func()) {
-	_, rest, _ := strings.Cut(url, "://")
-	host, _, _ := strings.Cut(rest, "/")
+	host := fetch.HostOf(url)
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	l := q.lanes[host]

@@ -95,6 +95,13 @@ func HostName(u *url.URL) string {
 	return strings.ToLower(u.Host)
 }
 
+// HostOf is a quick HostName for a URL that a collector has made.
+func HostOf(text string) string {
+	_, rest, _ := strings.Cut(text, "://")
+	host := rest[:strings.IndexAny(rest+"/", "/?#")]
+	return HostName(&url.URL{Host: host})
+}
+
 // address returns the host and port that u is dialled at.
 func address(u *url.URL) string {
 	port := u.Port()

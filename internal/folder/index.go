@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/harvest/harvest/internal/digest"
+	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/filename"
 	"github.com/harvest/harvest/internal/journal"
 )
@@ -16,8 +17,16 @@ type slot struct {
 	name        digest.Sum // filename.Key of its file, or zero
 	claim       digest.Sum // the one it holds, or zero
 	identifier  uint64     // a hash, or zero
+	server      uint32     // see serverOf
 	sameKey     slotID     // the next slot with this key, of another source
 	marks       marks
+}
+
+// serverOf hashes the host of a record's URL. Keys such as "1" recur between
+// servers, and one uuid may stand for different versions on two of them.
+func serverOf(url string) uint32 {
+	sum := digest.Strings(fetch.HostOf(url))
+	return binary.LittleEndian.Uint32(sum[:])
 }
 
 // slotID counts from one, so that zero is "none".
@@ -96,7 +105,7 @@ func (x *index) set(id slotID, at journal.Position, l *line) {
 		return
 	}
 	if l.File != "" {
-		s.name = filename.Key(l.File)
+		s.name, s.server = filename.Key(l.File), serverOf(l.URL)
 		x.names[s.name] = id
 	}
 	if l.Identifier != "" {

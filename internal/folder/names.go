@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/harvest/harvest/internal/digest"
+	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/filename"
 	"github.com/harvest/harvest/internal/iso"
 )
@@ -31,17 +32,18 @@ type placement struct {
 }
 
 // alternatives lists the names that a record wanting name may get, best first.
-func alternatives(name string, source, key digest.Sum) []string {
+func alternatives(name string, source, key digest.Sum, url string) []string {
+	record := string(key[:]) + fetch.HostOf(url)
 	return []string{
 		name,
-		filename.Suffixed(name, key.String()[:8]),
-		filename.Suffixed(name, digest.Strings(string(source[:]), string(key[:])).String()[:16]),
+		filename.Suffixed(name, digest.Strings(record).String()[:8]),
+		filename.Suffixed(name, digest.Strings(record, string(source[:])).String()[:16]),
 	}
 }
 
 // place picks and reserves the record's file name.
 func (s *Source) place(item Item, o *Offer) (placement, error) {
-	f, names := s.f, alternatives(o.Name, s.id, item.key)
+	f, names := s.f, alternatives(o.Name, s.id, item.key, o.URL)
 	if item.Entry != nil && slices.Contains(names, item.Entry.File) {
 		return placement{name: item.Entry.File}, nil
 	}
@@ -61,7 +63,7 @@ func (s *Source) place(item Item, o *Offer) (placement, error) {
 		switch {
 		case owner == item.id: // its own name, in other letter case
 			return placement{name: name}, nil
-		case owner != 0 && s.sharesWith(f.slot(owner), item.key):
+		case owner != 0 && s.sharesWith(f.slot(owner), f.slot(item.id)):
 			return placement{name: name, shared: true}, nil
 		case i == 0 && (owner != 0 || f.contests[key] != nil):
 			f.lose(name, item.id)
@@ -91,9 +93,9 @@ func (f *Folder) reserve(id slotID, p placement) placement {
 	return p
 }
 
-func (s *Source) sharesWith(owner *slot, key digest.Sum) bool {
+func (s *Source) sharesWith(owner, own *slot) bool {
 	other := s.f.sources[owner.source]
-	return owner.key == key && owner.marks&listed != 0 && other != nil && other.chain == s.chain
+	return owner.key == own.key && owner.server == own.server && owner.marks&listed != 0 && other != nil && other.chain == s.chain
 }
 
 func (f *Folder) lose(name string, id slotID) {
@@ -155,7 +157,7 @@ func (f *Folder) yieldContestedName(w *write) {
 	if w.after == nil || s.marks&newlyNamed == 0 || f.contests[contested] == nil {
 		return
 	}
-	if name := f.vacant(alternatives(w.after.File, s.source, s.key)[1:]); name != "" {
+	if name := f.vacant(alternatives(w.after.File, s.source, s.key, w.after.URL)[1:]); name != "" {
 		f.lose(w.after.File, w.id)
 		w.after.File, w.change.File = name, name
 		s.marks &^= newlyNamed
@@ -175,7 +177,7 @@ func (f *Folder) settleNames() error {
 		}
 		entry := f.entry(id)
 		if entry != nil && f.slot(id).marks&newlyNamed != 0 {
-			name = f.vacant(alternatives(entry.File, entry.Source, entry.Key)[1:])
+			name = f.vacant(alternatives(entry.File, entry.Source, entry.Key, entry.URL)[1:])
 			f.slot(id).marks &^= newlyNamed
 		}
 		f.mu.Unlock()

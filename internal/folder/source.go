@@ -112,6 +112,7 @@ func (s *Source) List(key, group, url string) (Item, Standing) {
 		return item, ListedTwice
 	}
 	f.slot(item.id).marks |= listed
+	f.slot(item.id).server = serverOf(url)
 	s.listed++
 	var shared *Entry
 	if item.Entry = f.entry(item.id); item.Entry == nil {
@@ -134,14 +135,14 @@ func (s *Source) List(key, group, url string) (Item, Standing) {
 
 const sharedReason = "another source has the same record"
 
-// takeOver moves another source's entry for the same record, made the same way,
-// to slot id. So a source that is renamed, or whose URL is respelt, keeps its
+// takeOver moves another source's entry for the same record, from the same
+// server and chain, to slot id. So a source that is renamed, or whose URL is respelt, keeps its
 // files. If that source has listed the record in this run, it is shared instead.
 func (s *Source) takeOver(id slotID) (taken, shared *Entry) {
 	f := s.f
 	for other := f.byKey[f.slot(id).key]; other != 0; other = f.slot(other).sameKey {
 		entry := f.entry(other)
-		if entry == nil || entry.File == "" || entry.Chain != s.chain {
+		if entry == nil || entry.File == "" || entry.Chain != s.chain || f.slot(other).server != f.slot(id).server {
 			continue
 		}
 		if f.slot(other).marks&listed != 0 {

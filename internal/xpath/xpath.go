@@ -16,7 +16,6 @@ import (
 
 // Expr is a compiled expression, safe for concurrent use.
 type Expr struct {
-	source   string
 	compiled sync.Pool // the library's expressions keep state while they run
 }
 
@@ -50,7 +49,7 @@ func compile(source string) (*Expr, error) {
 			return nil, err
 		}
 	}
-	e := &Expr{source: source}
+	e := new(Expr)
 	e.compiled.New = func() any {
 		compiled, _ := xpath.Compile(spelt) // checked above; without namespaces it matches by prefix
 		return compiled
@@ -89,8 +88,6 @@ var cache = struct {
 	sync.Mutex
 	exprs map[string]*Expr
 }{exprs: map[string]*Expr{}}
-
-func (e *Expr) String() string { return e.source }
 
 // Result is the value of an expression.
 type Result struct {
