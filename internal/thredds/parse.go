@@ -36,7 +36,8 @@ func Parse(r io.Reader, location *url.URL, maxDepth int) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := parser{Scanner: xmlscan.New(text, maxDepth), catalog: &Catalog{URL: location, base: location}}
+	p := &parser{catalog: &Catalog{URL: location, base: location}}
+	p.Scanner = xmlscan.New(&limitedInput{Reader: text, parser: p}, maxDepth)
 	defer p.Close()
 	for p.Scan() {
 		if p.Kind() != xmlscan.Start {

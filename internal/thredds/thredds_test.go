@@ -163,3 +163,11 @@ func TestEveryCutIsWorthARetry(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEndlessTextIsRefused(t *testing.T) {
+	location, _ := url.Parse("http://example.org/catalog.xml")
+	body := head + strings.Repeat(" ", 40<<20)
+	if _, err := thredds.Parse(strings.NewReader(body), location, 0); err == nil || !strings.Contains(err.Error(), "limit of 16 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
