@@ -33,6 +33,9 @@ type Source struct {
 	Name string
 	// URLs are the start URLs. Credentials go to their origins only.
 	URLs []string
+	// Scope tells apart the catalogs on one host, if the same [Ref.Key] may
+	// stand for different records in them.
+	Scope string
 	// Filter is any text that changes whenever the filters do. It tells a
 	// narrower harvest from records that were withdrawn.
 	Filter string

@@ -48,14 +48,15 @@ func (c CSW) Describe() (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	name := "csw " + fetch.HostName(endpoint) + strings.TrimRight(endpoint.Path, "/")
+	service := strings.TrimRight(endpoint.Path, "/")
 	if endpoint.RawQuery != "" {
-		name += "?" + endpoint.RawQuery
+		service += "?" + endpoint.RawQuery
 	}
+	name := "csw " + fetch.HostName(endpoint) + service
 	if id != "" {
 		name += "#" + id
 	}
-	return criteria.source(name, c.URL, c.schema()), nil
+	return criteria.source(name, service, c.URL, c.schema()), nil
 }
 
 // Collect implements [Collector].

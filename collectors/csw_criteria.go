@@ -23,9 +23,9 @@ func newSearchCriteria(query string, box *BBox, selects []string, after, before 
 	return searchCriteria{filter, strings.Join(strings.Fields(query), " "), box}, err
 }
 
-func (c searchCriteria) source(name, url, variant string) Source {
+func (c searchCriteria) source(name, scope, url, variant string) Source {
 	return Source{
-		Name: name, URLs: []string{url}, Variant: variant,
+		Name: name, Scope: scope, URLs: []string{url}, Variant: variant,
 		Filter: fmt.Sprintf("%s search=%q", c.filter, c.search()), MayBeEmpty: c.hasDates() || c.search() != "",
 	}
 }

@@ -44,7 +44,7 @@ func (g GeoNetwork) Describe() (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	return criteria.source("geonetwork "+at.Name(), g.URL, g.schema()), nil
+	return criteria.source("geonetwork "+at.Name(), at.Base.Path, g.URL, g.schema()), nil
 }
 
 // Collect implements [Collector].

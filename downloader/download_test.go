@@ -186,6 +186,8 @@ func TestNothingPrivateReachesTheFolder(t *testing.T) {
 	s.d.Index = true
 	s.run(counts{Added: 1, Dropped: 1, Failed: 1})
 	s.run(counts{Unchanged: 1, Dropped: 1, Failed: 1})
+	s.d.Name, s.source.Selects = "finds nothing", []string{"classified/.*"}
+	requireText(t, s.run(counts{}).Reason, "classified")
 	filepath.WalkDir(s.d.Dir, func(path string, _ os.DirEntry, _ error) error {
 		data, _ := os.ReadFile(path)
 		for _, secret := range []string{"hunter2", "dXNlcjpodW50ZXIy", "tok3n", "classified", s.d.Dir} {

@@ -21,6 +21,9 @@ type XmlDownloader struct {
 	// Name identifies the source among those that share Dir. The default comes
 	// from the collector's URLs.
 	Name string
+	// Replaces names earlier sources in Dir whose files become this one's, as
+	// after a change of Name or URL.
+	Replaces []string
 
 	// Modifiers run on each record in order, and then Namer names it; nil means
 	// Ref.FileName. They are called from several goroutines at once.

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
+	"strings"
 
+	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/digest"
 	"github.com/harvest/harvest/internal/disk"
 	"github.com/harvest/harvest/internal/folder"
@@ -47,22 +48,37 @@ func readHistory(dir *disk.Dir) *history {
 	return past
 }
 
-func (h *history) lastComplete(source digest.Sum) time.Time {
-	for _, report := range h.reports {
-		if folder.SourceID(report.Source) == source {
-			return report.LastComplete
+// last returns a source's last report, which is empty for a new source.
+func (h *history) last(source string) *Report {
+	if i := slices.IndexFunc(h.reports, func(r *Report) bool { return r.Source == source }); i >= 0 {
+		return h.reports[i]
+	}
+	return &Report{}
+}
+
+// idleSince names the sources that are not among runs, and have not run since
+// the given one last did.
+func (h *history) idleSince(source string, runs []*run) (idle []string) {
+	since := h.last(source).Started
+	for _, other := range h.reports {
+		running := slices.ContainsFunc(runs, func(r *run) bool { return r.report.Source == other.Source })
+		if !running && (since.IsZero() || other.Started.Before(since)) {
+			idle = append(idle, other.Source)
 		}
 	}
-	return time.Time{}
+	return idle
 }
 
 // record keeps a run, leaving out the patterns and paths that the user gave:
 // the folder may be public.
 func (h *history) record(report *Report) {
 	if report.LastComplete.IsZero() {
-		report.LastComplete = h.lastComplete(folder.SourceID(report.Source))
+		report.LastComplete = h.last(report.Source).LastComplete
 	}
 	kept := *report
+	if skip := report.skip(collectors.NotSelected); skip != nil {
+		kept.Reason = strings.Replace(kept.Reason, "--select "+skip.Reason, "--select", 1)
+	}
 	kept.Dir, kept.Skips, kept.Drops, kept.Notes = "", nil, nil, nil
 	h.reports = append(slices.DeleteFunc(h.reports, func(r *Report) bool { return r.Source == kept.Source }), &kept)
 	h.fresh[kept.Source] = true

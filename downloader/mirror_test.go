@@ -68,6 +68,15 @@ func TestChangesAreFound(t *testing.T) {
 	s.requireFetched(7)
 }
 
+func TestTheSpotCheckIsNotSpentOnADroppedRecord(t *testing.T) {
+	s := newSite(t, scanned("1", "2", "3", "kept"))
+	s.d.Modifiers = []downloader.Modifier{must(modifiers.Drop("/*/gmd:fileIdentifier/*[. != 'kept']"))}
+	s.holdBack("kept", 3, true)
+	s.run(counts{Added: 1, Dropped: 3})
+	s.edit("kept", false)
+	s.run(counts{Updated: 1, Dropped: 3})
+}
+
 func TestOnlyNcISOMayMoveItsDateStamp(t *testing.T) {
 	now := time.Now()
 	s := newSite(t)

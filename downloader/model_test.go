@@ -22,6 +22,19 @@ import (
 
 // TestModel plays random nights against one folder. HARVEST_MODEL_SEEDS plays more.
 func TestModel(t *testing.T) {
+	forEachSeed(t, func(t *testing.T, seed uint64) {
+		m := newModel(t, seed)
+		for range 25 {
+			for range m.IntN(4) {
+				m.changeSomething()
+			}
+			m.night()
+		}
+		m.requireEqualToAFreshHarvest()
+	})
+}
+
+func forEachSeed(t *testing.T, play func(*testing.T, uint64)) {
 	seeds := 12
 	if n, err := strconv.Atoi(os.Getenv("HARVEST_MODEL_SEEDS")); err == nil {
 		seeds = n
@@ -29,14 +42,7 @@ func TestModel(t *testing.T) {
 	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			m := newModel(t, seed)
-			for range 25 {
-				for range m.IntN(4) {
-					m.changeSomething()
-				}
-				m.night()
-			}
-			m.requireEqualToAFreshHarvest()
+			play(t, seed)
 		})
 	}
 }

@@ -93,7 +93,13 @@ func TestASuccessorGetsTheNameOfAPrunedRecord(t *testing.T) {
 	s.d.Prune = true
 	s.run(counts{Added: 1})
 	s.Put(sample.Dataset{Path: "data", ID: "new id"})
-	s.run(counts{Added: 1, Removed: 1})
+	for _, s.d.DryRun = range []bool{true, false} {
+		var last string
+		s.d.OnEvent = func(event downloader.Event) { last = event.File }
+		if s.run(counts{Added: 1, Removed: 1}); last != "data.xml" {
+			t.Errorf("with DryRun %v the record ends as %s", s.d.DryRun, last)
+		}
+	}
 	s.requireNames("data.xml")
 }
 
@@ -122,6 +128,40 @@ func TestFilesOfOtherToolsAreTakenOverOrLeftAlone(t *testing.T) {
 	if s.snap()["other.iso.xml"] != theirs {
 		t.Error("their file changed")
 	}
+}
+
+func TestAFileThatTwoRecordsCouldClaimGoesToNeitherFirst(t *testing.T) {
+	datasets := scanned("a/Best", "b/Best")
+	datasets[0].Identifier, datasets[1].Identifier = "product", "product"
+	s := newSite(t, datasets)
+	s.d.Namer = namers.Basename
+	s.run(counts{Added: 2})
+	fresh := s.snap()
+	for _, last := range []string{"a/Best", "b/Best"} {
+		s.d.Dir = t.TempDir()
+		s.write("Best.xml", sample.Entry{UUID: "product"}.Record(0))
+		s.holdBack(last, 1, true)
+		s.run(counts{Added: 1, Updated: 1})
+		s.requireNames(fresh.names()...)
+	}
+}
+
+func TestANewNamerReachesARecordThatWasDroppedMeanwhile(t *testing.T) {
+	s := newSite(t, scanned("a/1"))
+	s.run(counts{Added: 1})
+	var drops atomic.Bool
+	s.d.Namer, s.d.Full = namers.Basename, true
+	s.d.Revision, s.d.Modifiers = "1", []downloader.Modifier{func(*downloader.Record) error {
+		if drops.Load() {
+			return downloader.Drop("not tonight")
+		}
+		return nil
+	}}
+	drops.Store(true)
+	s.run(counts{Dropped: 1})
+	drops.Store(false)
+	s.run(counts{Renamed: 1})
+	s.requireNames("1.xml")
 }
 
 func TestUniqueKeepsTheSameRecordWhateverTheOrder(t *testing.T) {

@@ -143,7 +143,12 @@ func (p *planner) spotCheck() {
 		return
 	}
 	held := p.held
-	oldest := slices.MinFunc(held, func(a, b *item) int { return cmp.Compare(a.Entry.Checked, b.Entry.Checked) })
+	// A record that is dropped again would tell nothing of the others.
+	telling := slices.DeleteFunc(slices.Clone(held), func(it *item) bool { return it.Entry.Dropped != nil })
+	if len(telling) == 0 {
+		telling = held
+	}
+	oldest := slices.MinFunc(telling, func(a, b *item) int { return cmp.Compare(a.Entry.Checked, b.Entry.Checked) })
 	oldest.current = false
 	p.queue.add(oldest.ref.URL, p.width(oldest), p.heldWeight, func() {
 		differs := p.fetch(p.ctx, []*item{oldest})

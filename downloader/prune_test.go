@@ -1,7 +1,6 @@
 package downloader_test
 
 import (
-	"maps"
 	"testing"
 	"time"
 
@@ -139,72 +138,14 @@ func TestPruningSparesAnotherRecordPutInAFilesPlace(t *testing.T) {
 	s.requireUntouched(before)
 }
 
-func TestSourcesInOneFolderPruneOnlyTheirOwn(t *testing.T) {
-	a, b := newSite(t, scanned("same", "a")), newSite(t, scanned("same", "b"))
-	a.d.Prune, b.d.Prune, b.d.Dir = true, true, a.d.Dir
-	a.run(counts{Added: 2})
-	b.run(counts{Added: 2})
-	b.Delete("same")
-	b.run(counts{Unchanged: 1, Removed: 1})
-	a.run(counts{Unchanged: 2})
-	a.requireNames("a.xml", "b.xml", "same.xml")
-}
-
-func TestARenamedSourceKeepsItsFiles(t *testing.T) {
-	s := newSite(t, scanned("1", "2", "3"))
-	s.d.Prune = true
-	s.run(counts{Added: 3})
+func TestADroppedRecordThatIsWantedAgainButFailsKeepsItsFile(t *testing.T) {
+	s := newSite(t, scanned("1", "2"))
+	s.run(counts{Added: 2})
 	before := s.snap()
-	s.d.Name = "new name"
-	s.run(counts{Unchanged: 3})
-	s.requireFetched(1)
+	s.d.Modifiers = []downloader.Modifier{must(modifiers.Drop("/*/gmd:fileIdentifier/*[. = '2']"))}
+	s.run(counts{Unchanged: 1, Dropped: 1})
+	s.d.Modifiers, s.d.Prune = nil, true
+	s.answer("/iso/2", 503, "")
+	s.run(counts{Unchanged: 1, Failed: 1})
 	s.requireUntouched(before)
-	if status := must(downloader.Status(s.d.Dir)); len(status) != 1 || status[0].Files != 3 {
-		t.Errorf("status %+v, want the new name alone", status)
-	}
-}
-
-func TestARecordOfTwoSourcesStaysWhileEitherListsIt(t *testing.T) {
-	s := newSite(t, scanned("a", "b", "both"))
-	as := func(name string, selects ...string) downloader.Task {
-		s.d.Name, s.d.PruneExcluded, s.source.Selects = name, true, selects
-		return downloader.Task{Downloader: s.d, Source: s.source}
-	}
-	for _, report := range downloader.RunAll(t.Context(), as("A", "a", "both"), as("B", "b")) {
-		if report.Err != nil {
-			t.Fatal(report.Err)
-		}
-	}
-	s.requireNames("a.xml", "b.xml", "both.xml")
-
-	as("A", "a", "both")
-	s.run(counts{Unchanged: 2})
-	as("B", "b")
-	s.run(counts{Unchanged: 2})
-	as("B", "b$")
-	s.run(counts{Unchanged: 1, Excluded: 1})
-	s.requireNames("a.xml", "b.xml", "both.xml")
-
-	as("A", "a")
-	s.run(counts{Unchanged: 1})
-	as("B", "b$")
-	s.run(counts{Unchanged: 1, Removed: 1})
-}
-
-func TestOneIdentifierOnTwoServersIsTwoRecords(t *testing.T) {
-	d := downloader.XmlDownloader{Dir: t.TempDir()}
-	var tasks []downloader.Task
-	for _, title := range []string{"Tides", "Winds"} {
-		server := sample.NewPycsw(sample.PycswOptions{})
-		server.Put(sample.Entry{UUID: "1", Title: title})
-		tasks = append(tasks, downloader.Task{Downloader: d, Source: collectors.CSW{URL: serve(t, server)}})
-	}
-	downloader.RunAll(t.Context(), tasks...)
-	first := snap(t, d.Dir)
-	for _, task := range tasks {
-		must(d.Run(t.Context(), task.Source))
-	}
-	if len(first) != 2 || !maps.Equal(first, snap(t, d.Dir)) {
-		t.Errorf("first %v, then %v", first.names(), snap(t, d.Dir).names())
-	}
 }

@@ -59,6 +59,9 @@ type Report struct {
 	Withdrawn    int `json:"withdrawn"`
 	DroppedFiles int `json:"dropped_files"`
 	Excluded     int `json:"excluded"`
+	// KeptForOthers counts the files of records that this source no longer lists
+	// and another in the folder may.
+	KeptForOthers int `json:"kept_for_others"`
 	// MissingID and SharedID count the files without an identifier, and those
 	// that share theirs with another in the folder.
 	MissingID int `json:"missing_identifier"`

@@ -98,18 +98,20 @@ func (r *run) stillRunning(ctx context.Context) bool {
 
 var errAborted = errors.New("the run was aborted")
 
-// harvest lists and downloads at once, and then deals with what was not listed.
-func (r *run) harvest(ctx context.Context, files *folder.Folder, past *history) {
-	defer func() { r.report.Finished = time.Now().UTC() }()
+// enter joins the sources of a folder, and reports whether it could.
+func (r *run) enter(files *folder.Folder) bool {
+	source := r.session.Source()
 	var err error
 	r.files, err = files.Source(folder.SourceConfig{
-		Name: r.report.Source, Filter: r.session.Source().Filter, Chain: r.chain.id,
-		LastRun: past.lastComplete, Report: r.changed,
+		Name: r.report.Source, Filter: source.Filter, Scope: source.Scope, Chain: r.chain.id, Report: r.changed,
 	})
-	if err != nil {
-		r.abort(err)
-		return
-	}
+	r.abort(err)
+	return err == nil
+}
+
+// harvest lists and downloads at once, and then deals with what was not listed.
+func (r *run) harvest(ctx context.Context) {
+	defer func() { r.report.Finished = time.Now().UTC() }()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	p := newPlanner(ctx, newWorker(r, func(err error) {
@@ -117,7 +119,10 @@ func (r *run) harvest(ctx context.Context, files *folder.Folder, past *history) 
 		cancel(errAborted)
 	}))
 
-	r.list(ctx, p.add)
+	if r.fatal == nil {
+		r.list(ctx, p.add)
+	}
+	r.files.EndListing(r.report.ListingComplete)
 	p.finish()
 	r.abort(r.files.SettleClaims(false))
 	if r.stillRunning(ctx) && r.fatal == nil && r.report.ListingComplete {
@@ -135,4 +140,5 @@ func (r *run) sweep() {
 	r.abort(err)
 	r.problem(sweep.Refusal)
 	r.report.Withdrawn, r.report.DroppedFiles, r.report.Excluded = sweep.Withdrawn, sweep.Dropped, sweep.Excluded
+	r.report.KeptForOthers = sweep.ForOthers
 }

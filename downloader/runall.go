@@ -8,7 +8,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/harvest/harvest/collectors"
+	"github.com/harvest/harvest/internal/digest"
 	"github.com/harvest/harvest/internal/disk"
 	"github.com/harvest/harvest/internal/folder"
 	"github.com/harvest/harvest/internal/webindex"
@@ -88,13 +91,23 @@ func harvestInto(ctx context.Context, to destination, runs []*run) error {
 	}
 	past, changes := readHistory(dir), openChangeLog(dir)
 
-	var running sync.WaitGroup
+	var entered []*run
 	for _, r := range runs {
 		if files.StateWasDamaged() {
 			r.notice("the folder's state was damaged, so every record is fetched again")
 		}
-		r.dir, r.changes = dir, changes
-		running.Go(func() { r.harvest(ctx, files, past) })
+		if r.dir, r.changes = dir, changes; r.enter(files) {
+			entered = append(entered, r)
+		}
+	}
+	for _, r := range entered {
+		for _, former := range r.Replaces {
+			r.abort(r.files.Inherit(former))
+		}
+	}
+	var running sync.WaitGroup
+	for _, r := range entered {
+		running.Go(func() { r.harvest(ctx) })
 	}
 	running.Wait()
 
@@ -104,6 +117,9 @@ func harvestInto(ctx context.Context, to destination, runs []*run) error {
 		indexErr = webindex.Update(dir, slices.ContainsFunc(runs, func(r *run) bool { return r.Index }), files.Owns)
 	}
 	census := files.Census()
+	for _, r := range entered {
+		r.noticePredecessors(past.idleSince(r.report.Source, runs), census)
+	}
 	err = cmp.Or(err, files.Close())
 	for _, r := range runs {
 		r.abort(err)
@@ -116,4 +132,20 @@ func harvestInto(ctx context.Context, to destination, runs []*run) error {
 		runs[0].problem(fmt.Errorf("the log or status of this run is not stored: %w", err))
 	}
 	return nil
+}
+
+// noticePredecessors points out the idle sources that look like this one under
+// an earlier name. Only the user knows, so their files are left alone.
+func (r *run) noticePredecessors(idle []string, census map[digest.Sum]folder.Census) {
+	idle = slices.DeleteFunc(idle, func(name string) bool { return census[folder.SourceID(name)].Files == 0 })
+	if len(idle) == 0 {
+		return
+	}
+	overlaps := r.files.Overlaps()
+	for _, name := range idle {
+		if id := folder.SourceID(name); overlaps[id] {
+			r.notice(fmt.Sprintf("the source %q lists some of the same records and owns %s; if this source replaces it, run once with --replaces and that name",
+				name, english.Plural(census[id].Files, "file", "")))
+		}
+	}
 }

@@ -45,7 +45,7 @@ func headline(r *downloader.Report) string {
 	if r.DryRun {
 		notes = append(notes, "dry run")
 	} else if r.Files > 0 {
-		notes = append(notes, count(r.Files, "file")+" in "+r.Dir)
+		notes = append(notes, "it has "+count(r.Files, "file")+" in "+r.Dir)
 	}
 	return fmt.Sprintf("%s in %s (%s)", text, elapsed(r), strings.Join(notes, "; "))
 }
@@ -93,9 +93,17 @@ func remarks(r *downloader.Report) (lines []string) {
 	for _, note := range r.Notes {
 		add(note.Records, "%s: %s (%s)", count(note.Records, "record"), note.Reason, note.Step)
 	}
-	add(r.Withdrawn, "%s: left the source, file kept; --prune removes such files", count(r.Withdrawn, "record"))
-	add(r.DroppedFiles, "%s: now dropped, old file kept; --prune removes such files", count(r.DroppedFiles, "record"))
-	add(r.Excluded, "%s: outside the filters, file kept; --prune-excluded removes such files", count(r.Excluded, "record"))
+	kept := func(n int, why, flag string) {
+		// A run that found nothing is more likely a mistake than a reason to empty the folder.
+		if flag != "" && r.Outcome != downloader.Nothing {
+			why += "; " + flag + " removes such files"
+		}
+		add(n, "%s: %s", count(n, "record"), why)
+	}
+	kept(r.Withdrawn, "left the source, file kept", "--prune")
+	kept(r.DroppedFiles, "now dropped, old file kept", "--prune")
+	kept(r.Excluded, "outside the filters, file kept", "--prune-excluded")
+	kept(r.KeptForOthers, "not listed, file kept for another source that listed it in the last week", "")
 	add(r.MissingID+r.SharedID, "identifiers: %s; catalogs refuse or merge such records, see \"harvest check\"",
 		counts(tally{r.MissingID, "missing"}, tally{r.SharedID, "shared"}))
 	if r.Outcome == downloader.Complete && r.Reason != "" {

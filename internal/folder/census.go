@@ -39,3 +39,22 @@ func (f *Folder) Census() map[digest.Sum]Census {
 	}
 	return bySource
 }
+
+// Overlaps reports which other sources have an entry for a record that this one
+// has listed.
+func (s *Source) Overlaps() map[digest.Sum]bool {
+	f, others := s.f, map[digest.Sum]bool{}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for id, slot := range f.all {
+		if slot.source != s.id || slot.marks&listed == 0 {
+			continue
+		}
+		for _, other := range f.sameRecord(id) {
+			if other.at.Size > 0 {
+				others[other.source] = true
+			}
+		}
+	}
+	return others
+}

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/harvest/harvest/internal/disk"
 	"github.com/harvest/harvest/internal/filename"
-	"github.com/harvest/harvest/internal/iso"
 )
 
 const (
@@ -127,12 +127,14 @@ func (f *Folder) commit() error {
 		for _, file := range staged {
 			f.dir.Discard(file)
 		}
-		return f.fail(err)
+	} else if err = f.log.Flush(journalSize); err == nil {
+		return f.apply(batch)
 	}
-	if err := f.log.Flush(journalSize); err != nil {
-		return f.fail(err)
+	// The journal is not flushed again, so this only keeps the census true.
+	for _, w := range slices.Backward(batch) {
+		f.revert(w)
 	}
-	return f.apply(batch)
+	return f.fail(err)
 }
 
 func (f *Folder) fail(err error) error {
@@ -195,6 +197,15 @@ func (f *Folder) retire(w *write) {
 // undo turns a write that the file system refused into that record's failure.
 func (f *Folder) undo(w *write, err error) {
 	f.dir.Discard(w.staged)
+	f.revert(w)
+	if link, ok := errors.AsType[*os.LinkError](err); ok {
+		err = link.Err
+	}
+	w.change.Kind, w.change.Err = Failed, fmt.Errorf("cannot change %s: %w", w.change.File, err)
+}
+
+// revert gives a write's slot the entry that it had before.
+func (f *Folder) revert(w *write) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if w.before == nil {
@@ -205,10 +216,6 @@ func (f *Folder) undo(w *write, err error) {
 	if w.after != nil {
 		f.releaseName(w.id, filename.Key(w.after.File))
 	}
-	if link, ok := errors.AsType[*os.LinkError](err); ok {
-		err = link.Err
-	}
-	w.change.Kind, w.change.Err = Failed, fmt.Errorf("cannot change %s: %w", w.change.File, err)
 }
 
 // removeObsolete removes the file that old had, unless that could lose
@@ -235,18 +242,4 @@ func (f *Folder) removeObsolete(old *Entry) (foreign bool, err error) {
 		}
 	}
 	return false, f.dir.Remove(old.File)
-}
-
-// parse returns the record in a file, or nil if there is none.
-func (f *Folder) parse(name string, info fs.FileInfo) *iso.Record {
-	const largest = 1 << 30
-	if !info.Mode().IsRegular() || info.Size() > largest {
-		return nil
-	}
-	data, err := f.dir.ReadFile(name)
-	if err != nil {
-		return nil
-	}
-	record, _ := iso.Parse(data, 0)
-	return record
 }

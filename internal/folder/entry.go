@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"io/fs"
 
 	"github.com/harvest/harvest/internal/digest"
@@ -11,6 +12,7 @@ import (
 type Entry struct {
 	Source digest.Sum `json:"source"`
 	Key    digest.Sum `json:"key"`
+	Server uint32     `json:"server,omitempty"` // see Source.serverOf
 	Stored
 
 	// Chain and Listing are what the record was made from when it was last
@@ -30,15 +32,16 @@ type Entry struct {
 	Claim   digest.Sum `json:"claim,omitzero"`
 	Dropped *Drop      `json:"dropped,omitempty"`
 
-	// TakenFrom is a source that listed the same record before TakenAt, and may still.
-	TakenFrom digest.Sum `json:"taken_from,omitzero"`
-	TakenAt   int64      `json:"taken_at,omitempty"`
+	// SharedAt is set in a sharer's entry, to when it was last known to list a
+	// record whose file another source has.
+	SharedAt int64 `json:"shared_at,omitempty"` // Unix microseconds
 }
 
 // Stored describes an entry's file. It is zero for a record that was always
 // dropped: nothing but hashes is kept of those.
 type Stored struct {
 	File        string     `json:"file,omitempty"`
+	Wanted      string     `json:"wanted,omitempty"` // the name that File has a suffix in place of
 	URL         string     `json:"url,omitempty"`
 	Identifier  string     `json:"identifier,omitempty"`
 	DateStamp   string     `json:"date_stamp,omitempty"`
@@ -46,6 +49,15 @@ type Stored struct {
 	ModTime     int64      `json:"mtime,omitempty"` // Unix nanoseconds
 	Sum         digest.Sum `json:"sum,omitzero"`
 	Fingerprint digest.Sum `json:"fingerprint,omitzero"` // of the content, without what changes by itself
+}
+
+func (s *Stored) wanted() string { return cmp.Or(s.Wanted, s.File) }
+
+// setName gives the file a name, which may be other than the one it wanted.
+func (s *Stored) setName(name, wanted string) {
+	if s.File, s.Wanted = name, wanted; name == wanted {
+		s.Wanted = ""
+	}
 }
 
 func (s *Stored) matches(info fs.FileInfo) bool {

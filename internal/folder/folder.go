@@ -33,6 +33,8 @@ type Folder struct {
 	obsolete bool  // the journal has Obsolete lines
 	err      error // the folder can no longer be written
 
+	listings sync.WaitGroup // the sources that are still listing
+
 	committing sync.Mutex
 	wake, stop chan struct{}
 	committer  sync.WaitGroup
@@ -67,6 +69,7 @@ func Open(dir *disk.Dir) (*Folder, error) {
 		f.log.Close()
 		return nil, fmt.Errorf("clearing up after an earlier run in %s: %w", dir.Path(""), err)
 	}
+	f.expireSharers()
 	f.committer.Go(f.commitUntilStopped)
 	return f, nil
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 
 	"github.com/harvest/harvest/internal/digest"
-	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/filename"
 	"github.com/harvest/harvest/internal/journal"
 )
@@ -17,16 +16,9 @@ type slot struct {
 	name        digest.Sum // filename.Key of its file, or zero
 	claim       digest.Sum // the one it holds, or zero
 	identifier  uint64     // a hash, or zero
-	server      uint32     // see serverOf
+	server      uint32     // as in Entry
 	sameKey     slotID     // the next slot with this key, of another source
 	marks       marks
-}
-
-// serverOf hashes the host of a record's URL. Keys such as "1" recur between
-// servers, and one uuid may stand for different versions on two of them.
-func serverOf(url string) uint32 {
-	sum := digest.Strings(fetch.HostOf(url))
-	return binary.LittleEndian.Uint32(sum[:])
 }
 
 // slotID counts from one, so that zero is "none".
@@ -38,9 +30,13 @@ type marks uint8
 const (
 	listed marks = 1 << iota
 	excluded
+	failed
 	newlyNamed // no earlier run has promised the record this name
 	added      // it had no file before
+	adopted    // its file was there, and nobody's
+	// These two mirror the entry.
 	dropped
+	sharing
 )
 
 // index finds entries by key, name and claim. Folder.mu guards it.
@@ -99,13 +95,16 @@ func (x *index) set(id slotID, at journal.Position, l *line) {
 	x.releaseClaim(id)
 	s := x.slot(id)
 	s.at, s.name, s.identifier = at, digest.Sum{}, 0
-	s.marks &^= dropped
+	s.marks &^= dropped | sharing
 	if l.Deleted {
 		s.at = journal.Position{}
 		return
 	}
+	if s.server = l.Server; l.SharedAt != 0 {
+		s.marks |= sharing
+	}
 	if l.File != "" {
-		s.name, s.server = filename.Key(l.File), serverOf(l.URL)
+		s.name = filename.Key(l.File)
 		x.names[s.name] = id
 	}
 	if l.Identifier != "" {

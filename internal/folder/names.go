@@ -1,86 +1,135 @@
 package folder
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"slices"
-	"time"
+	"strconv"
 
 	"github.com/harvest/harvest/internal/digest"
-	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/filename"
 	"github.com/harvest/harvest/internal/iso"
 )
-
-// A record keeps a name that an earlier run gave it. New records that want one
-// name all get a suffix, the first of them included, so that the outcome does
-// not depend on who came first.
-
-// contest is a name that new records wanted while it was taken.
-type contest struct {
-	name   string
-	first  slotID
-	losers int
-}
 
 // placement is the file that a record is to have.
 type placement struct {
 	name   string
 	found  *iso.Record // the same record, in a file there that no source owns
-	shared bool        // another source is writing the same record there
+	shared bool        // another source has the same record there
 }
 
-// alternatives lists the names that a record wanting name may get, best first.
-func alternatives(name string, source, key digest.Sum, url string) []string {
-	record := string(key[:]) + fetch.HostOf(url)
-	return []string{
-		name,
-		filename.Suffixed(name, digest.Strings(record).String()[:8]),
-		filename.Suffixed(name, digest.Strings(record, string(source[:])).String()[:16]),
+// suffixedName returns the nth name that a record may get in place of name. The
+// first depends on the record alone, and the rest on its source too.
+func (s slot) suffixedName(name string, n int) string {
+	record := string(binary.LittleEndian.AppendUint32(s.key[:], s.server))
+	if n == 0 {
+		return filename.Suffixed(name, digest.Strings(record).String()[:8])
+	}
+	return filename.Suffixed(name, digest.Strings(record, string(s.source[:]), strconv.Itoa(n)).String()[:16])
+}
+
+// fallbacks yields a record's suffixed names without end. The caller holds f.mu.
+func (f *Folder) fallbacks(id slotID, name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		n := 0
+		if f.hasTwin(id) { // they would race for the first
+			n = 1
+		}
+		for yield(f.slot(id).suffixedName(name, n)) {
+			n++
+		}
 	}
 }
 
 // place picks and reserves the record's file name.
 func (s *Source) place(item Item, o *Offer) (placement, error) {
-	f, names := s.f, alternatives(o.Name, s.id, item.key, o.URL)
-	if item.Entry != nil && slices.Contains(names, item.Entry.File) {
+	f := s.f
+	if item.Entry != nil && item.Entry.wanted() == o.Name {
 		return placement{name: item.Entry.File}, nil
 	}
-	// The usual case is settled here, so that no worker holds the lock for the disk.
-	wantedIsAbsent, suffixedIsAbsent := f.isAbsent(names[0]), f.startedEmpty || f.isAbsent(names[1])
+	// The usual case is looked up here, so that no worker holds the lock for the disk.
+	wantedIsAbsent, suffixed := f.isAbsent(o.Name), s.suffixedFiles(item, o.Name)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	// With the state lost, a suffixed file still says whose it is.
-	if !suffixedIsAbsent && f.names[filename.Key(names[1])] == 0 {
-		if found, _, _ := f.examine(names[1], o); found != nil {
-			return f.reserve(item.id, placement{name: names[1], found: found}), nil
+	if other := s.giveWay(item); other != nil {
+		return placement{name: other.File, shared: true}, nil
+	}
+	for _, name := range suffixed {
+		if f.names[filename.Key(name)] != 0 {
+			continue
+		}
+		if found, _, _ := f.examine(name, o); found != nil {
+			return f.reserve(item.id, placement{name: name, found: found}), nil
 		}
 	}
-	for i, name := range names {
-		key := filename.Key(name)
-		owner := f.names[key]
-		switch {
-		case owner == item.id: // its own name, in other letter case
-			return placement{name: name}, nil
-		case owner != 0 && s.sharesWith(f.slot(owner), f.slot(item.id)):
-			return placement{name: name, shared: true}, nil
-		case i == 0 && (owner != 0 || f.contests[key] != nil):
-			f.lose(name, item.id)
-		case i == 0 && wantedIsAbsent:
-			f.slot(item.id).marks |= newlyNamed
-			return f.reserve(item.id, placement{name: name}), nil
-		case owner == 0:
-			found, free, err := f.examine(name, o)
-			if err != nil {
-				return placement{}, fmt.Errorf("cannot use the name %s: %w", name, err)
-			}
-			if free || found != nil {
-				return f.reserve(item.id, placement{name: name, found: found}), nil
-			}
+	if key := filename.Key(o.Name); wantedIsAbsent && f.names[key] == 0 && f.contests[key] == nil {
+		f.slot(item.id).marks |= newlyNamed
+		return f.reserve(item.id, placement{name: o.Name}), nil
+	}
+	place, err := s.tryWanted(item, o)
+	for name := range f.fallbacks(item.id, o.Name) {
+		if place.name != "" || err != nil {
+			break
+		}
+		place, err = s.try(name, item, o)
+	}
+	return place, err
+}
+
+// suffixedFiles lists the files that have one of a record's usual suffixes. With
+// the state lost, those still say whose they are.
+func (s *Source) suffixedFiles(item Item, name string) []string {
+	if s.f.startedEmpty {
+		return nil
+	}
+	record := slot{source: s.id, key: item.key, server: item.server}
+	return slices.DeleteFunc([]string{record.suffixedName(name, 1), record.suffixedName(name, 0)}, s.f.isAbsent)
+}
+
+// tryWanted is try for the name that the record wants, which it may have to contest.
+func (s *Source) tryWanted(item Item, o *Offer) (place placement, err error) {
+	f, key := s.f, filename.Key(o.Name)
+	owner := f.names[key]
+	if owner != 0 || f.contests[key] == nil {
+		place, err = s.try(o.Name, item, o)
+	}
+	if place.found != nil {
+		f.slot(item.id).marks |= adopted
+	}
+	if place.name == "" && (owner != 0 || f.contests[key] != nil) {
+		contest := f.lose(o.Name, item.id)
+		if owner != 0 && f.slot(owner).marks&adopted != 0 && !contest.ambiguous {
+			found, _, _ := f.examine(o.Name, o)
+			contest.ambiguous = found != nil
 		}
 	}
-	return placement{}, fmt.Errorf("the name %s and its alternatives are all taken by other files", o.Name)
+	return place, err
+}
+
+// try gives the record one name, or returns a placement without any. The caller
+// holds f.mu.
+func (s *Source) try(name string, item Item, o *Offer) (placement, error) {
+	f := s.f
+	switch owner := f.names[filename.Key(name)]; {
+	case owner == item.id: // its own name, perhaps in other letter case
+		return placement{name: name}, nil
+	case owner == 0:
+		found, free, err := f.examine(name, o)
+		if err != nil {
+			return placement{}, fmt.Errorf("cannot use the name %s: %w", name, err)
+		} else if free || found != nil {
+			return f.reserve(item.id, placement{name: name, found: found}), nil
+		}
+	case f.slot(owner).marks&listed != 0 && f.alike(owner, item.id):
+		if f.slot(item.id).name.IsZero() { // a file of its own goes once the other's is there
+			f.putSharer(item.id, s.chain)
+		}
+		return placement{name: name, shared: true}, nil
+	}
+	return placement{}, nil
 }
 
 func (f *Folder) isAbsent(name string) bool {
@@ -93,111 +142,19 @@ func (f *Folder) reserve(id slotID, p placement) placement {
 	return p
 }
 
-func (s *Source) sharesWith(owner, own *slot) bool {
-	other := s.f.sources[owner.source]
-	return owner.key == own.key && owner.server == own.server && owner.marks&listed != 0 && other != nil && other.chain == s.chain
+// isVacant reports whether a name is neither owned nor on the disk.
+func (f *Folder) isVacant(name string) bool {
+	return f.names[filename.Key(name)] == 0 && f.isAbsent(name)
 }
 
-func (f *Folder) lose(name string, id slotID) {
-	key := filename.Key(name)
-	if f.contests[key] == nil {
-		f.contests[key] = &contest{name: name, first: id}
-	}
-	f.contests[key].losers++
-}
-
-// examine looks at a name that no source owns. If a file there is the offered
-// record, in whatever version, it is returned.
-func (f *Folder) examine(name string, o *Offer) (same *iso.Record, free bool, err error) {
-	info, err := f.dir.Lstat(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, true, nil
-	} else if err != nil {
-		return nil, false, err
-	}
-	found := f.parse(name, info)
-	switch {
-	case found == nil:
-	case found.Identifier != "" && (found.Identifier == o.Identifier || found.Identifier == o.Record.Identifier),
-		found.Identifier == "" && o.Identifier == "" && (found.Title == "" || found.Title == o.Record.Title):
-		if int64(len(found.Bytes)) != info.Size() { // in another encoding, so not to be kept as it is
-			found.Bytes = nil
-		}
-		return found, false, nil
-	}
-	return nil, false, nil
-}
-
-// holdsContent reports whether the file found needs no rewriting.
-func (p placement) holdsContent(o *Offer) bool {
-	record := o.Record
-	if o.Stamp && p.found.DateStamp != "" {
-		if restamped, err := record.WithDateStamp(p.found.DateStamp); err == nil {
-			record = restamped
-		}
-	}
-	return p.found.Bytes != nil && p.found.Fingerprint(o.Volatile) == record.Fingerprint(o.Volatile)
-}
-
-// vacant returns the first of names that is neither owned nor on the disk, or "".
-func (f *Folder) vacant(names []string) string {
-	for _, name := range names {
-		if f.isAbsent(name) && f.names[filename.Key(name)] == 0 {
+// vacantFallback returns a suffixed name for a record, or "" if the disk does not tell.
+func (f *Folder) vacantFallback(id slotID, wanted string) string {
+	for name := range f.fallbacks(id, wanted) {
+		if f.isVacant(name) {
 			return name
+		} else if _, err := f.dir.Lstat(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			break
 		}
 	}
 	return ""
-}
-
-// yieldContestedName suffixes a write that has not reached the disk yet, if
-// others have come to want its name. The caller holds f.mu.
-func (f *Folder) yieldContestedName(w *write) {
-	s := f.slot(w.id)
-	contested := s.name
-	if w.after == nil || s.marks&newlyNamed == 0 || f.contests[contested] == nil {
-		return
-	}
-	if name := f.vacant(alternatives(w.after.File, s.source, s.key, w.after.URL)[1:]); name != "" {
-		f.lose(w.after.File, w.id)
-		w.after.File, w.change.File = name, name
-		s.marks &^= newlyNamed
-		f.put(w.id, w.after)
-		f.releaseName(w.id, contested)
-	}
-}
-
-// settleNames moves a new record off a name that turned out to be contested,
-// and gives a name that has come free to the one record that wanted it.
-func (f *Folder) settleNames() error {
-	for key, c := range f.contests { // nothing else adds to it now
-		f.mu.Lock()
-		id, name := f.names[key], ""
-		if id == 0 && c.losers == 1 {
-			id, name = c.first, f.vacant([]string{c.name})
-		}
-		entry := f.entry(id)
-		if entry != nil && f.slot(id).marks&newlyNamed != 0 {
-			name = f.vacant(alternatives(entry.File, entry.Source, entry.Key, entry.URL)[1:])
-			f.slot(id).marks &^= newlyNamed
-		}
-		f.mu.Unlock()
-		if entry != nil && name != "" {
-			if err := f.move(id, entry, name); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (f *Folder) move(id slotID, entry *Entry, name string) error {
-	data := f.read(entry.File, entry.Sum)
-	if data == nil && !f.dir.ReadOnly() {
-		return nil // someone else has changed it; the next run restores it
-	}
-	moved := *entry
-	moved.File = name
-	change := Change{Kind: Renamed, Reason: "another record wanted or had the name", Uncounted: true}
-	w := &write{id: id, source: f.sources[entry.Source], before: entry, after: &moved, change: change}
-	return f.stage(w, data, time.Unix(0, entry.ModTime))
 }

@@ -47,9 +47,7 @@ func TestACrashAtEachStepOfACommitLeavesOneCurrentFile(t *testing.T) {
 		func(f *Folder) error { return f.dir.Remove("old.xml") },
 	}
 	for done, want := range []string{"old.xml", "new.xml", "new.xml", "new.xml"} {
-		dir, err := disk.Lock(t.TempDir())
-		check(t, err)
-		defer dir.Close()
+		dir := lock(t)
 		f, s := session(t, dir)
 		store(t, s, "old.xml")
 		check(t, f.commit())

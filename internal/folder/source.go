@@ -1,10 +1,11 @@
 package folder
 
 import (
+	"encoding/binary"
 	"fmt"
-	"time"
 
 	"github.com/harvest/harvest/internal/digest"
+	"github.com/harvest/harvest/internal/fetch"
 )
 
 // Kind is what happened to a record.
@@ -38,10 +39,9 @@ type Change struct {
 type SourceConfig struct {
 	Name   string
 	Filter string
+	Scope  string
 	// Chain identifies the namer and modifiers; zero if they are unknown.
 	Chain digest.Sum
-	// LastRun tells when the source with that ID last began a complete run.
-	LastRun func(id digest.Sum) time.Time
 	// Report is called from several goroutines.
 	Report func(Change)
 }
@@ -52,11 +52,12 @@ type Source struct {
 	f          *Folder
 	id, filter digest.Sum
 	chain      digest.Sum
-	lastRun    func(digest.Sum) time.Time
+	scope      string
 	report     func(Change)
 
 	// Guarded by Folder.mu.
 	listed     int
+	listedAll  bool
 	hides      bool                // some records are out of the listing's sight
 	groups     map[digest.Sum]bool // listed, or if false hidden
 	candidates map[digest.Sum]*candidate
@@ -65,11 +66,12 @@ type Source struct {
 // SourceID returns the ID under which a source's entries are stored.
 func SourceID(name string) digest.Sum { return digest.Strings(name) }
 
-// Source starts a source's run.
+// Source starts a source's run, which must call EndListing. Start all of them
+// before any lists.
 func (f *Folder) Source(config SourceConfig) (*Source, error) {
 	s := &Source{
 		f: f, id: SourceID(config.Name), filter: digest.Strings(config.Filter), chain: config.Chain,
-		lastRun: config.LastRun, report: config.Report,
+		scope: config.Scope, report: config.Report,
 		groups: map[digest.Sum]bool{}, candidates: map[digest.Sum]*candidate{},
 	}
 	f.mu.Lock()
@@ -78,6 +80,7 @@ func (f *Folder) Source(config SourceConfig) (*Source, error) {
 		return nil, fmt.Errorf("two sources in %s are both called %q; give each a name of its own", f.dir.Path(""), config.Name)
 	}
 	f.sources[s.id] = s
+	f.listings.Add(1)
 	return s, nil
 }
 
@@ -86,9 +89,10 @@ type Item struct {
 	// Entry is what is known of it, or nil.
 	Entry *Entry
 
-	id    slotID
-	key   digest.Sum
-	group digest.Sum
+	id     slotID
+	key    digest.Sum
+	group  digest.Sum
+	server uint32
 }
 
 // Standing says whether a listed record is the source's to handle.
@@ -104,7 +108,7 @@ const (
 // List notes that the listing has a record, which protects its file.
 func (s *Source) List(key, group, url string) (Item, Standing) {
 	f := s.f
-	item := Item{key: digest.Strings(key), group: digest.Strings(group)}
+	item := Item{key: digest.Strings(key), group: digest.Strings(group), server: s.serverOf(url)}
 	f.mu.Lock()
 	item.id = f.findOrAdd(s.id, item.key)
 	if f.slot(item.id).marks&listed != 0 {
@@ -112,17 +116,22 @@ func (s *Source) List(key, group, url string) (Item, Standing) {
 		return item, ListedTwice
 	}
 	f.slot(item.id).marks |= listed
-	f.slot(item.id).server = serverOf(url)
+	f.slot(item.id).server = item.server
 	s.listed++
 	var shared *Entry
-	if item.Entry = f.entry(item.id); item.Entry == nil {
-		item.Entry, shared = s.takeOver(item.id)
+	if item.Entry = f.entry(item.id); item.Entry == nil || item.Entry.SharedAt != 0 {
+		item.Entry, shared = s.join(item.id, item.Entry)
+	}
+	if item.Entry != nil {
+		if shared = s.giveWay(item); shared != nil {
+			item.Entry = nil
+		}
 	}
 	if f.slot(item.id).name.IsZero() {
 		f.slot(item.id).marks |= added
 	}
-	if e := item.Entry; e != nil && (e.Group != item.group || e.ListedUnder != s.filter || !e.ExcludedUnder.IsZero()) {
-		e.Group, e.ListedUnder, e.ExcludedUnder = item.group, s.filter, digest.Sum{}
+	if e := item.Entry; e != nil && (e.Server != item.server || e.Group != item.group || e.ListedUnder != s.filter || !e.ExcludedUnder.IsZero()) {
+		e.Server, e.Group, e.ListedUnder, e.ExcludedUnder = item.server, item.group, s.filter, digest.Sum{}
 		f.put(item.id, e)
 	}
 	f.mu.Unlock()
@@ -133,27 +142,20 @@ func (s *Source) List(key, group, url string) (Item, Standing) {
 	return item, Own
 }
 
-const sharedReason = "another source has the same record"
+// serverOf tells which catalog a record is from. Keys such as "1" recur between
+// catalogs, and one uuid may stand for different versions in two of them.
+func (s *Source) serverOf(url string) uint32 {
+	sum := digest.Strings(fetch.HostOf(url), s.scope)
+	return binary.LittleEndian.Uint32(sum[:])
+}
 
-// takeOver moves another source's entry for the same record, from the same
-// server and chain, to slot id. So a source that is renamed, or whose URL is respelt, keeps its
-// files. If that source has listed the record in this run, it is shared instead.
-func (s *Source) takeOver(id slotID) (taken, shared *Entry) {
-	f := s.f
-	for other := f.byKey[f.slot(id).key]; other != 0; other = f.slot(other).sameKey {
-		entry := f.entry(other)
-		if entry == nil || entry.File == "" || entry.Chain != s.chain || f.slot(other).server != f.slot(id).server {
-			continue
-		}
-		if f.slot(other).marks&listed != 0 {
-			return nil, entry
-		}
-		entry.TakenFrom, entry.TakenAt, entry.Source = entry.Source, time.Now().UnixMicro(), s.id
-		f.delete(other)
-		f.put(id, entry)
-		return entry, nil
-	}
-	return nil, nil
+// EndListing notes that the source lists nothing more, and whether it has
+// listed all it has. The other sources of the run wait for it before they prune.
+func (s *Source) EndListing(complete bool) {
+	s.f.mu.Lock()
+	defer s.f.mu.Unlock()
+	s.listedAll = complete
+	s.f.listings.Done()
 }
 
 // Exclude notes that the source has a record that the filters keep out.
@@ -219,6 +221,9 @@ func (s *Source) Fail(item Item, url string, err error) {
 		change.File, change.Identifier = e.File, e.Identifier
 		s.Doubt(item)
 	}
+	s.f.mu.Lock()
+	s.f.slot(item.id).marks |= failed
+	s.f.mu.Unlock()
 	s.report(change)
 }
 

@@ -59,11 +59,11 @@ func (s *Source) Store(item Item, o Offer) (differs bool, err error) {
 // file as it was.
 func (s *Source) successor(item Item, origin Origin) *Entry {
 	entry := &Entry{
-		Source: s.id, Key: item.key, Chain: s.chain, Listing: origin.Listing, Checked: time.Now().UnixMicro(),
+		Source: s.id, Key: item.key, Server: item.server, Chain: s.chain, Listing: origin.Listing, Checked: time.Now().UnixMicro(),
 		ETag: origin.ETag, LastModified: origin.LastModified, Group: item.group, ListedUnder: s.filter,
 	}
 	if old := item.Entry; old != nil {
-		entry.Stored, entry.TakenFrom, entry.TakenAt = old.Stored, old.TakenFrom, old.TakenAt
+		entry.Stored = old.Stored
 	}
 	return entry
 }
@@ -76,10 +76,10 @@ func (s *Source) store(item Item, o Offer) (differs bool, err error) {
 
 	// A name built from a date that ncISO moves daily must not move with it.
 	place := placement{name: entry.File}
-	if !same || !s.sameInputs(item.Entry, o.Listing) {
-		if place, err = s.place(item, &o); err != nil {
-			return differs, err
-		}
+	if !differs && s.sameInputs(item.Entry, o.Listing) {
+		o.Name = entry.wanted()
+	} else if place, err = s.place(item, &o); err != nil {
+		return differs, err
 	}
 	if place.shared {
 		s.report(Change{Kind: Unchanged, File: place.name, URL: o.URL, Identifier: o.Record.Identifier, Reason: sharedReason})
@@ -94,11 +94,13 @@ func (s *Source) store(item Item, o Offer) (differs bool, err error) {
 	}
 	switch {
 	case data != nil && place.name == entry.File:
+		entry.setName(place.name, o.Name)
 		return differs, s.keep(item.id, entry, o.URL)
 	case data != nil:
 		w.change.Kind = Renamed
 	case !had && place.found != nil && place.holdsContent(&o):
-		entry.Stored = describe(place.name, o.URL, place.found, fingerprint)
+		entry.Stored = describe(o.URL, place.found, fingerprint)
+		entry.setName(place.name, o.Name)
 		return differs, s.keep(item.id, entry, o.URL)
 	default:
 		record, err := stamped(&o, entry.DateStamp, place.found, same)
@@ -107,7 +109,7 @@ func (s *Source) store(item Item, o Offer) (differs bool, err error) {
 			return differs, err
 		}
 		data, modTime = record.Bytes, time.Time{}
-		entry.Stored = describe(place.name, o.URL, record, fingerprint)
+		entry.Stored = describe(o.URL, record, fingerprint)
 		if had || place.found != nil {
 			w.change.Kind = Updated
 		}
@@ -115,13 +117,13 @@ func (s *Source) store(item Item, o Offer) (differs bool, err error) {
 			w.change.Reason = "the file was missing or damaged"
 		}
 	}
-	entry.File = place.name
+	entry.setName(place.name, o.Name)
 	return differs, s.f.stage(w, data, modTime)
 }
 
-func describe(name, url string, record *iso.Record, fingerprint digest.Sum) Stored {
+func describe(url string, record *iso.Record, fingerprint digest.Sum) Stored {
 	return Stored{
-		File: name, URL: url, Identifier: record.Identifier, DateStamp: record.DateStamp,
+		URL: url, Identifier: record.Identifier, DateStamp: record.DateStamp,
 		Size: int64(len(record.Bytes)), Sum: digest.Bytes(record.Bytes), Fingerprint: fingerprint,
 	}
 }

@@ -113,6 +113,9 @@ func (l *loader) readDefaults(defaults *entry) (err error) {
 	if name := l.defaults.get("name"); name != nil {
 		return name.errorf("each source needs a name of its own")
 	}
+	if replaces := l.defaults.get("replaces"); replaces != nil {
+		return replaces.errorf("only one source can replace another, so give this to that source")
+	}
 	if err := l.defaults.allow(optionNames(SourceOptions)...); err != nil {
 		return err
 	}

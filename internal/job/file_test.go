@@ -162,6 +162,7 @@ func TestMistakesNameTheirLineAndNoSecret(t *testing.T) {
 		{start + "---\n" + start, "line 4: there is more after a --- line"},
 		{start + "- {thredds: 'http://h/thredds/', out: iso}", "line 4: an earlier entry is also called"},
 		{start + "  rate: 1\ndefaults: {rate: fast}", "line 5: rate:"},
+		{start + "defaults: {replaces: a}", "line 4: replaces: only one source"},
 		{start + "defaults: {name: a}", "line 4: name: each source needs a name of its own"},
 		{start + "- {waf: 'http://other/', out: iso}\ndefaults: {user: 'me:hunter2'}", "line 5: user: under defaults it would go to both h and other"},
 		{start + "tables: [a]", "line 4: tables: each table must map texts to texts"},

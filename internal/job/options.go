@@ -115,6 +115,11 @@ var mirrorOptions = inGroup(mirroring,
 		Set: into(boolean, func(s *Source) *bool { return &s.Downloader.PruneExcluded })},
 	sourceOption{Name: "force-prune", Usage: "prune even after an empty listing, or when more than half would go",
 		Set: into(boolean, func(s *Source) *bool { return &s.Downloader.ForcePrune })},
+	sourceOption{Name: "replaces", Arg: "NAME", Repeats: true, Usage: "take over the files of this earlier source, after a change of name or URL",
+		Set: func(s *Source, name string) error {
+			s.Downloader.Replaces = append(s.Downloader.Replaces, name)
+			return nil
+		}},
 	sourceOption{Name: "dry-run", Alias: "n", Usage: "show what would change, and write nothing",
 		Set: into(boolean, func(s *Source) *bool { return &s.Downloader.DryRun })},
 )
