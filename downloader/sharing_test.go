@@ -249,8 +249,10 @@ func TestASourceCanReplaceAnother(t *testing.T) {
 					requireText(t, strings.Join(notices, " "), `"old"`, "--replaces")
 				}
 				s.d.Replaces = []string{"old"}
-				if notices := s.run(want).Notices; len(notices) > 0 {
-					t.Errorf("notices %q", notices)
+				for _, s.d.DryRun = range []bool{true, false} {
+					if notices := s.run(want).Notices; len(notices) > 0 {
+						t.Errorf("notices %q", notices)
+					}
 				}
 				s.requireNames(c.files...)
 				s.run(counts{Unchanged: 2})

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/harvest/harvest/internal/filename"
@@ -51,17 +52,20 @@ func (f *Folder) yieldContestedName(w *write) {
 func (f *Folder) settleNames() error {
 	for key, c := range f.contests { // nothing else adds to it now
 		f.mu.Lock()
-		id, name := f.names[key], ""
-		if id == 0 && c.losers == 1 && f.isVacant(c.name) {
-			id, name = c.first, c.name
-		}
+		id, name := cmp.Or(f.names[key], c.first), ""
 		entry := f.entry(id)
-		if entry != nil && (f.slot(id).marks&newlyNamed != 0 || c.ambiguous) {
+		switch {
+		case entry == nil || entry.File == "":
+		case f.names[key] == 0:
+			if c.losers == 1 && entry.Wanted == c.name && f.isVacant(c.name) {
+				name = c.name
+			}
+		case f.slot(id).marks&newlyNamed != 0 || c.ambiguous:
 			name = f.vacantFallback(id, entry.File)
 			f.slot(id).marks &^= newlyNamed
 		}
 		f.mu.Unlock()
-		if entry != nil && entry.File != "" && name != "" {
+		if name != "" {
 			if err := f.move(id, entry, name); err != nil {
 				return err
 			}

@@ -9,7 +9,6 @@ func (s *Source) Inherit(name string) error {
 	if f.sources[former] != nil {
 		return fmt.Errorf("cannot replace the source %q, as it is part of this run", name)
 	}
-	freed := map[slotID]string{}
 	f.mu.Lock()
 	for id, slot := range f.all {
 		if slot.source != former {
@@ -24,7 +23,7 @@ func (s *Source) Inherit(name string) error {
 		if own := f.entry(heir); own != nil && own.File != "" && !f.isAbsent(own.File) {
 			s.enqueueRemoval(id, theirs, "this source has the same record")
 			if own.Wanted == theirs.File {
-				freed[heir] = theirs.File
+				f.lose(theirs.File, heir) // so that it gets the name when the run settles
 			}
 			continue
 		}
@@ -35,20 +34,5 @@ func (s *Source) Inherit(name string) error {
 		f.releaseName(heir, before)
 	}
 	f.mu.Unlock()
-	if err := f.commit(); err != nil {
-		return err
-	}
-
-	// A file that had a suffix because of its twin gets the twin's name.
-	for id, name := range freed {
-		f.mu.Lock()
-		entry, vacant := f.entry(id), f.isVacant(name)
-		f.mu.Unlock()
-		if entry != nil && vacant {
-			if err := f.move(id, entry, name); err != nil {
-				return err
-			}
-		}
-	}
 	return f.commit()
 }
