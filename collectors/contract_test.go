@@ -13,7 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/iso"
+	"github.com/harvest/harvest/internal/record/iso"
 	"github.com/harvest/harvest/internal/sample"
 )
 

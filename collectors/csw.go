@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/harvest/harvest/internal/csw"
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/iso"
+	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/source/csw"
 )
 
 const (

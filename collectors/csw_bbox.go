@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/harvest/harvest/internal/csw"
+	"github.com/harvest/harvest/internal/source/csw"
 )
 
 // BBox is an area in degrees of longitude and latitude. If West is greater

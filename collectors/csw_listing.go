@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/harvest/harvest/internal/csw"
-	"github.com/harvest/harvest/internal/dates"
-	"github.com/harvest/harvest/internal/digest"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/record/dates"
+	"github.com/harvest/harvest/internal/source/csw"
 )
 
 // cswListing turns the pages of a CSW into refs.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/harvest/harvest/internal/pattern"
+	"github.com/harvest/harvest/internal/record/pattern"
 )
 
 // patterns match as Python's re.match does.

@@ -7,11 +7,11 @@ import (
 	"iter"
 	"time"
 
-	"github.com/harvest/harvest/internal/csw"
-	"github.com/harvest/harvest/internal/dates"
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/geonetwork"
-	"github.com/harvest/harvest/internal/iso"
+	"github.com/harvest/harvest/internal/record/dates"
+	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/source/csw"
+	"github.com/harvest/harvest/internal/source/geonetwork"
 )
 
 const geoNetworkPrefix = "GeoNetwork-"

@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/harvest/harvest/internal/csw"
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/geonetwork"
-	"github.com/harvest/harvest/internal/iso"
+	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/source/csw"
+	"github.com/harvest/harvest/internal/source/geonetwork"
 )
 
 // geoNetworkLoader fetches records in batches from a catalog's CSW, and singly from its

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/iso"
+	"github.com/harvest/harvest/internal/record/iso"
 	"github.com/harvest/harvest/internal/sample"
 )
 

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/harvest/harvest/internal/csw"
 	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/source/csw"
 )
 
 // outageWitnesses is how many records are tried to tell a closed CSW from an outage.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/harvest/harvest/internal/digest"
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/thredds"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/source/thredds"
 )
 
 // Thredds walks THREDDS catalogs and yields each dataset that has an ISO service.

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/corpus"
+	"github.com/harvest/harvest/internal/sample/corpus"
 )
 
 var recordParameters = regexp.MustCompile(`[?&]dataset=[^&]*&catalog=[^&]*$`)

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/filename"
-	"github.com/harvest/harvest/internal/thredds"
+	"github.com/harvest/harvest/internal/mirror/filename"
+	"github.com/harvest/harvest/internal/source/thredds"
 )
 
 // yieldDatasets decides on each dataset of a catalog, and reports whether to go on.

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/reply"
-	"github.com/harvest/harvest/internal/thredds"
+	"github.com/harvest/harvest/internal/fetch/reply"
+	"github.com/harvest/harvest/internal/source/thredds"
 )
 
 // catalogPage is a catalog, or the part of it that a start URL names.

@@ -14,9 +14,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/harvest/harvest/internal/digest"
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/urllist"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/source/urllist"
 )
 
 // URLs is a source that is a plain list of records' URLs.

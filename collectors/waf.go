@@ -15,9 +15,9 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/harvest/harvest/internal/digest"
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/reply"
+	"github.com/harvest/harvest/internal/fetch/reply"
+	"github.com/harvest/harvest/internal/mirror/digest"
 )
 
 // WAF walks a web accessible folder, as Apache, nginx, IIS, ERDDAP or harvest

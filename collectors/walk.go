@@ -9,8 +9,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/harvest/harvest/internal/digest"
 	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/mirror/digest"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/harvest/harvest/internal/digest"
-	"github.com/harvest/harvest/internal/filename"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/mirror/filename"
 )
 
 // Modifier changes or inspects a record. It returns [Drop] to leave the record

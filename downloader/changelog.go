@@ -8,7 +8,7 @@ import (
 	"os"
 	"sync"
 
-	"github.com/harvest/harvest/internal/disk"
+	"github.com/harvest/harvest/internal/mirror/disk"
 )
 
 const (

@@ -19,8 +19,8 @@ import (
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/downloader"
-	"github.com/harvest/harvest/internal/corpus"
 	"github.com/harvest/harvest/internal/sample"
+	"github.com/harvest/harvest/internal/sample/corpus"
 	"github.com/harvest/harvest/modifiers"
 	"github.com/harvest/harvest/namers"
 )

@@ -18,8 +18,8 @@ import (
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/downloader"
-	"github.com/harvest/harvest/internal/digest"
-	"github.com/harvest/harvest/internal/iso"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/record/iso"
 	"github.com/harvest/harvest/internal/sample"
 )
 

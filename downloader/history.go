@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/digest"
-	"github.com/harvest/harvest/internal/disk"
-	"github.com/harvest/harvest/internal/folder"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/mirror/disk"
+	"github.com/harvest/harvest/internal/mirror/folder"
 )
 
 const historyFile = disk.StateDir + "/runs.json"

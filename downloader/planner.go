@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/digest"
-	"github.com/harvest/harvest/internal/folder"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/mirror/folder"
 )
 
 // batchSize is the most records that a Loader is asked for at once.

@@ -8,8 +8,8 @@ import (
 	"github.com/beevik/etree"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/iso"
-	"github.com/harvest/harvest/internal/xpath"
+	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/record/xpath"
 )
 
 // Record is a checked ISO record on its way to a file, with what the listing

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/folder"
+	"github.com/harvest/harvest/internal/mirror/folder"
 )
 
 // ErrPartial says that a run harvested some of its source but not all.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/disk"
-	"github.com/harvest/harvest/internal/folder"
+	"github.com/harvest/harvest/internal/mirror/disk"
+	"github.com/harvest/harvest/internal/mirror/folder"
 )
 
 // run is one task in progress.

@@ -11,10 +11,10 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/digest"
-	"github.com/harvest/harvest/internal/disk"
-	"github.com/harvest/harvest/internal/folder"
-	"github.com/harvest/harvest/internal/webindex"
+	"github.com/harvest/harvest/internal/feed/webindex"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/mirror/disk"
+	"github.com/harvest/harvest/internal/mirror/folder"
 )
 
 // RunAll runs tasks concurrently and returns their reports in order. Tasks

@@ -10,7 +10,7 @@ import (
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/folder"
+	"github.com/harvest/harvest/internal/mirror/folder"
 )
 
 const (

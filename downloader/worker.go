@@ -9,11 +9,11 @@ import (
 	"sync/atomic"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/csw"
-	"github.com/harvest/harvest/internal/digest"
-	"github.com/harvest/harvest/internal/folder"
-	"github.com/harvest/harvest/internal/iso"
-	"github.com/harvest/harvest/internal/pattern"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/mirror/folder"
+	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/record/pattern"
+	"github.com/harvest/harvest/internal/source/csw"
 )
 
 // worker takes records from the server to the folder. It is safe for concurrent use.

@@ -15,8 +15,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/harvest/harvest/downloader"
-	"github.com/harvest/harvest/internal/digest"
 	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/mirror/digest"
 )
 
 // ExecOptions says how [Exec] runs its program.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/downloader"
-	"github.com/harvest/harvest/internal/iso"
+	"github.com/harvest/harvest/internal/record/iso"
 )
 
 // service is how a link to a THREDDS service is written. The protocols are

@@ -16,8 +16,8 @@ import (
 	"github.com/beevik/etree"
 
 	"github.com/harvest/harvest/downloader"
-	"github.com/harvest/harvest/internal/iso"
-	"github.com/harvest/harvest/internal/template"
+	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/record/template"
 )
 
 // The modifiers that take no argument.

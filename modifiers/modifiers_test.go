@@ -9,7 +9,7 @@ import (
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/downloader"
-	"github.com/harvest/harvest/internal/iso"
+	"github.com/harvest/harvest/internal/record/iso"
 	"github.com/harvest/harvest/internal/sample"
 	"github.com/harvest/harvest/modifiers"
 	"github.com/harvest/harvest/testdata/records"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/beevik/etree"
 
-	"github.com/harvest/harvest/internal/corpus"
-	"github.com/harvest/harvest/internal/iso"
+	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/sample/corpus"
 	"github.com/harvest/harvest/testdata/records"
 )
 

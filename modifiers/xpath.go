@@ -8,10 +8,10 @@ import (
 	"github.com/beevik/etree"
 
 	"github.com/harvest/harvest/downloader"
-	"github.com/harvest/harvest/internal/iso"
-	"github.com/harvest/harvest/internal/pattern"
-	"github.com/harvest/harvest/internal/template"
-	"github.com/harvest/harvest/internal/xpath"
+	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/record/pattern"
+	"github.com/harvest/harvest/internal/record/template"
+	"github.com/harvest/harvest/internal/record/xpath"
 )
 
 // Set gives the nodes that path selects the result of a template. For an ISO

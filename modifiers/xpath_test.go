@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/harvest/harvest/internal/corpus"
+	"github.com/harvest/harvest/internal/sample/corpus"
 	"github.com/harvest/harvest/testdata/records"
 )
 

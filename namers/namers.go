@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/harvest/harvest/downloader"
-	"github.com/harvest/harvest/internal/filename"
-	"github.com/harvest/harvest/internal/template"
+	"github.com/harvest/harvest/internal/mirror/filename"
+	"github.com/harvest/harvest/internal/record/template"
 )
 
 // The ready-made namers. A nil Namer gives each collector's default name.

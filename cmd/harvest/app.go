@@ -8,7 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/version"
+	"github.com/harvest/harvest/internal/fetch/version"
 )
 
 const overview = `Without --out, a source's records are listed, one URL a line. With it they are

@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/check"
+	"github.com/harvest/harvest/internal/feed/check"
 	"github.com/harvest/harvest/internal/job"
 )
 

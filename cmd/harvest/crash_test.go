@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/harvest/harvest/internal/iso"
+	"github.com/harvest/harvest/internal/record/iso"
 	"github.com/harvest/harvest/internal/sample"
 )
 

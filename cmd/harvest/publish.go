@@ -9,8 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/harvest/harvest/downloader"
+	"github.com/harvest/harvest/internal/feed/publish"
 	"github.com/harvest/harvest/internal/job"
-	"github.com/harvest/harvest/internal/publish"
 )
 
 func publishCommand(console *console) *cli.Command {

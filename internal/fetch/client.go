@@ -16,7 +16,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/harvest/harvest/internal/version"
+	"github.com/harvest/harvest/internal/fetch/version"
 )
 
 // The defaults of a Config.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/harvest/harvest/internal/reply"
+	"github.com/harvest/harvest/internal/fetch/reply"
 )
 
 // StatusError reports a reply whose status is no success.

@@ -17,7 +17,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/harvest/harvest/internal/reply"
+	"github.com/harvest/harvest/internal/fetch/reply"
 )
 
 // Response is a reply being read. Reading it yields the decompressed body.

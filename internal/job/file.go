@@ -14,8 +14,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/harvest/harvest/downloader"
+	"github.com/harvest/harvest/internal/feed/publish"
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/publish"
 	"github.com/harvest/harvest/namers"
 )
 

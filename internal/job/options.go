@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/dates"
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/pattern"
+	"github.com/harvest/harvest/internal/record/dates"
+	"github.com/harvest/harvest/internal/record/pattern"
 	"github.com/harvest/harvest/namers"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/downloader"
-	"github.com/harvest/harvest/internal/digest"
-	"github.com/harvest/harvest/internal/publish"
+	"github.com/harvest/harvest/internal/feed/publish"
+	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/modifiers"
 	"github.com/harvest/harvest/namers"
 )

@@ -1,0 +1,124 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/source/csw"
+	"github.com/harvest/harvest/internal/source/geonetwork"
+)
+
+// Kind is the protocol that a catalog is written through.
+type Kind string
+
+// The kinds of catalog.
+const (
+	CSW        Kind = "csw"
+	GeoNetwork Kind = "geonetwork"
+)
+
+// Target is a catalog, and how to make it follow a folder.
+type Target struct {
+	Kind Kind
+	URL  string
+
+	Group  string // GeoNetwork: the name or id of the group that owns the records
+	Public bool   // GeoNetwork: show the records to everyone
+
+	Full       bool // send unchanged records too
+	DryRun     bool // make no request and write nothing
+	Prune      bool // withdraw what was published and has left the folder
+	ForcePrune bool // prune, even if the loss looks like a fault
+
+	Network fetch.Settings
+
+	// OnChange is told of each change, never concurrently. In a dry run the
+	// changes are the plan.
+	OnChange func(Change)
+}
+
+// Validate reports what is wrong with t, without going online.
+func (t Target) Validate() error {
+	to, err := t.destination()
+	if err == nil {
+		to.client.Close()
+	}
+	return err
+}
+
+// A catalog is written to in one protocol. It is safe for concurrent use.
+type catalog interface {
+	// put inserts or replaces a record. before is nil unless this folder has
+	// published its identifier.
+	put(ctx context.Context, record *iso.Record, before *entry) (Action, error)
+	// remove succeeds also if the record is not there.
+	remove(ctx context.Context, identifier string) error
+}
+
+// A cascader is a catalog that may remove a record's children along with it.
+type cascader interface {
+	countChildren(ctx context.Context, parent string) (int, error)
+}
+
+// fatalError is a failure that every other record would meet too.
+type fatalError struct{ error }
+
+func (e *fatalError) Unwrap() error { return e.error }
+
+// destination is a Target that has been checked and not yet contacted.
+type destination struct {
+	catalog
+	client *fetch.Client
+	url    string // without credentials
+	state  string // the journal's name, the same for every spelling of the URL
+}
+
+func (t Target) destination() (*destination, error) {
+	given, err := fetch.ParseURL(t.URL)
+	if err != nil {
+		return nil, err
+	}
+	client, err := fetch.New(fetch.Config{Settings: t.Network, Starts: []*url.URL{given}})
+	if err != nil {
+		return nil, err
+	}
+	to, address, err := t.catalog(client)
+	if err != nil {
+		return nil, err
+	}
+	key := digest.Strings(string(t.Kind), fetch.HostName(address), strings.TrimRight(address.Path, "/"), address.RawQuery)
+	shown := url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path} // a query may hold a token
+	return &destination{catalog: to, client: client, url: shown.String(), state: "publish-" + key.String() + ".log"}, nil
+}
+
+func (t Target) catalog(client *fetch.Client) (catalog, *url.URL, error) {
+	switch t.Kind {
+	case CSW:
+		if t.sharing() != (sharing{}) {
+			return nil, nil, errors.New("--group and --public are for GeoNetwork; CSW has neither")
+		}
+		endpoint, _, err := csw.ParseEndpoint(t.URL)
+		if err != nil {
+			return nil, nil, err
+		}
+		return &cswCatalog{client: client, url: endpoint.String()}, endpoint, nil
+	case GeoNetwork:
+		at, err := geonetwork.ParseLocation(t.URL)
+		if err != nil {
+			return nil, nil, err
+		}
+		if client.Login(at.Base) == nil {
+			return nil, nil, errors.New("publishing to GeoNetwork needs a user with the Editor profile or above; give one with --user")
+		}
+		return &geoNetworkCatalog{client: client, at: at, sharing: t.sharing()}, at.Base, nil
+	}
+	return nil, nil, fmt.Errorf("cannot publish to a catalog of the kind %q; use %s or %s", t.Kind, CSW, GeoNetwork)
+}
+
+func (t Target) sharing() sharing { return sharing{Group: t.Group, Public: t.Public} }

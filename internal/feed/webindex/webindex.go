@@ -1,0 +1,124 @@
+// Package webindex writes the index.html that makes a folder harvestable by
+// CKAN, data.gov and GeoNetwork from any static web server.
+package webindex
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"html"
+	"io"
+	"io/fs"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/harvest/harvest/internal/mirror/disk"
+	"github.com/harvest/harvest/internal/record/iso"
+)
+
+const (
+	name = "index.html"
+	// head also marks the page as one that harvest may replace.
+	head = "<!DOCTYPE html>\n<html><head><meta charset=\"utf-8\"><meta name=\"generator\" content=\"harvest\">" +
+		"<title>Records</title></head><body><pre>\n"
+	foot = "</pre></body></html>\n"
+	// row satisfies two of CKAN's grammars at once. The one for IIS needs the
+	// first date and <A HREF=, the one for Apache </a> and the second date.
+	row = "<br>%s %d <A HREF=\"%s\">%s</a> %s\n"
+)
+
+type file struct {
+	name          string
+	size, modTime int64
+}
+
+// Update brings the folder's index up to date. It creates one only if create is
+// set; but one that harvest wrote is always kept true, as a stale one would
+// make catalogs miss changes.
+//
+// The index lists what is on the disk, not what the state knows: catalogs delete
+// what is not listed, and the state may have been lost. owned says which files
+// are known to be records without reading them.
+func Update(dir *disk.Dir, create bool, owned func(name string) bool) error {
+	current, ours, err := inspect(dir.FS())
+	missing := errors.Is(err, fs.ErrNotExist)
+	switch {
+	case !create && !ours:
+		return nil
+	case err != nil && !missing:
+		return err
+	case !ours && !missing:
+		return fmt.Errorf("%s was not written by harvest, so it is left alone; move it away to get an index", dir.Path(name))
+	}
+	files, err := list(dir.FS(), owned)
+	if err != nil || missing && len(files) == 0 { // CKAN fails on a page without links
+		return err
+	}
+	fresh := xxh3.New()
+	if err := write(fresh, files); err != nil || !missing && fresh.Sum128() == current {
+		return err
+	}
+	return dir.WriteFile(name, func(w io.Writer) error { return write(w, files) })
+}
+
+func inspect(folder fs.FS) (sum xxh3.Uint128, ours bool, err error) {
+	page, err := folder.Open(name)
+	if err != nil {
+		return sum, false, err
+	}
+	defer page.Close()
+	var start bytes.Buffer
+	hash := xxh3.New()
+	if _, err := io.CopyN(io.MultiWriter(&start, hash), page, int64(len(head))); err != nil || start.String() != head {
+		return sum, false, nil
+	}
+	_, err = io.Copy(hash, page)
+	return hash.Sum128(), true, err
+}
+
+func list(folder fs.FS, owned func(string) bool) (files []file, err error) {
+	err = disk.Walk(folder, func(name string, info fs.FileInfo) error {
+		if strings.EqualFold(path.Ext(name), ".xml") && (owned(name) || isRecord(folder, name)) {
+			files = append(files, file{name, info.Size(), info.ModTime().Unix()})
+		}
+		return nil
+	})
+	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.name, b.name) })
+	return files, err
+}
+
+func isRecord(folder fs.FS, name string) bool {
+	data, err := fs.ReadFile(folder, name)
+	if err == nil {
+		_, err = iso.Parse(data, 0)
+	}
+	return err == nil
+}
+
+// CKAN matches text and decodes no entities, so all but the plainest characters
+// are percent-encoded.
+var pathEscaper = strings.NewReplacer("+", "%20", "%2F", "/")
+
+func write(w io.Writer, files []file) error {
+	if _, err := io.WriteString(w, head); err != nil {
+		return err
+	}
+	for _, f := range files {
+		changed := time.Unix(f.modTime, 0).UTC()
+		href := pathEscaper.Replace(url.QueryEscape(f.name))
+		if rest, passedOver := strings.CutPrefix(href, "_"); passedOver { // by CKAN
+			href = "%5F" + rest
+		}
+		_, err := fmt.Fprintf(w, row, changed.Format("01/02/2006 03:04:05 PM"), f.size, href, html.EscapeString(f.name), changed.Format(time.DateTime))
+		if err != nil {
+			return err
+		}
+	}
+	_, err := io.WriteString(w, foot)
+	return err
+}

@@ -1,0 +1,155 @@
+// Package reply reads the small XML documents that servers answer with, and
+// puts into words what arrived when it is not what was asked for.
+package reply
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/antchfx/xmlquery"
+
+	"github.com/harvest/harvest/internal/record/xmlscan"
+)
+
+// HeadSize is as much of a body as Describe looks at.
+const HeadSize = 32 << 10
+
+// UnexpectedError reports a reply of the wrong kind.
+type UnexpectedError struct {
+	Wanted string // such as "an ISO record"
+	Got    string // from Describe
+}
+
+func (e *UnexpectedError) Error() string { return "got " + e.Got + " instead of " + e.Wanted }
+
+// Unexpected reports that body is not the wanted kind of document.
+func Unexpected(body []byte, wanted string) error {
+	return &UnexpectedError{Wanted: wanted, Got: Describe(body)}
+}
+
+// Explain improves on err, the fault found when scanning body as XML: for a
+// login page, that it is one says more than which tag is unclosed.
+func Explain(body []byte, wanted string, err error) error {
+	text := bytes.TrimLeft(body, "\uFEFF \t\r\n")
+	switch {
+	case !xmlscan.IsSyntax(err):
+		return err
+	case len(text) == 0:
+		return fmt.Errorf("got an empty reply instead of %s: %w", wanted, err)
+	case text[0] != '<' || isHTML(text):
+		return Unexpected(body, wanted)
+	}
+	return err
+}
+
+// Parse checks body and returns its root element, which must have one of the
+// given local names. wanted says in words what was asked for.
+func Parse(body []byte, wanted string, roots ...string) (*xmlquery.Node, error) {
+	root, err := parse(body)
+	if err != nil {
+		return nil, Explain(body, wanted, err)
+	}
+	if !slices.Contains(roots, root.Data) {
+		return nil, Unexpected(body, wanted)
+	}
+	return root, nil
+}
+
+func parse(body []byte) (*xmlquery.Node, error) {
+	text, err := xmlscan.ToUTF8(body)
+	if err != nil {
+		return nil, err
+	}
+	if err := xmlscan.Check(text, 0); err != nil {
+		return nil, err
+	}
+	doc, err := xmlquery.Parse(bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	return xmlquery.FindOne(doc, "/*"), nil
+}
+
+// Text returns the text of the first descendant of n with that local name.
+// Servers disagree on prefixes and on the version of the OWS namespace.
+func Text(n *xmlquery.Node, local string) string {
+	if found := xmlquery.FindOne(n, ".//*[local-name()='"+local+"']"); found != nil {
+		return strings.TrimSpace(found.InnerText())
+	}
+	return ""
+}
+
+var (
+	htmlStart   = regexp.MustCompile(`(?is)^(?:\s|<\?[^>]*>|<!--(?:-?[^-])*-->)*<(?:!doctype\s+html|html|head|body|title|h1|script)[\s>]`)
+	htmlMessage = regexp.MustCompile(`(?is)<b>message</b>\s*(?:<u>)?([^<]+)`) // Tomcat's error page
+	htmlTitle   = regexp.MustCompile(`(?is)<(?:title|h1)[^>]*>([^<]+)`)
+)
+
+func isHTML(text []byte) bool { return htmlStart.Match(text[:min(len(text), 1024)]) }
+
+// Describe says in a phrase what body is, with the server's own words if it
+// has any.
+func Describe(body []byte) string {
+	text := bytes.TrimLeft(body[:min(len(body), HeadSize)], "\uFEFF \t\r\n")
+	switch {
+	case len(text) == 0:
+		return "an empty reply"
+	case isHTML(text):
+		for _, words := range []*regexp.Regexp{htmlMessage, htmlTitle} {
+			if match := words.FindSubmatch(text); match != nil {
+				return saying("an HTML page", html.UnescapeString(string(match[1])))
+			}
+		}
+		return "an HTML page"
+	case text[0] == '<':
+		return describeXML(text)
+	}
+	var fault struct{ Message, Description string }
+	if json.Unmarshal(text, &fault) == nil && fault.Message+fault.Description != "" {
+		return saying("an error", fault.Message+" "+fault.Description)
+	}
+	return saying("text", string(text))
+}
+
+func describeXML(text []byte) string {
+	root, err := parse(text)
+	if err != nil {
+		return "XML with the root <" + rootName(text) + ">"
+	}
+	if strings.HasSuffix(root.Data, "ExceptionReport") {
+		var code string
+		if exception := xmlquery.FindOne(root, "*[@exceptionCode]"); exception != nil {
+			code = exception.SelectAttr("exceptionCode") + " " + exception.SelectAttr("locator")
+		}
+		return saying("an exception report", cmp.Or(strings.TrimSpace(root.InnerText()), code))
+	}
+	kind := "XML with the root <" + rootName(text) + ">"
+	if slices.Contains([]string{"error", "apiError", "response"}, root.Data) {
+		return saying(kind, Text(root, "message")+" "+Text(root, "description")+" "+Text(root, "info"))
+	}
+	return kind
+}
+
+func rootName(text []byte) string {
+	s := xmlscan.New(bytes.NewReader(text), 0)
+	defer s.Close()
+	for s.Scan() {
+		if s.Kind() == xmlscan.Start {
+			return string(s.Name())
+		}
+	}
+	return "?"
+}
+
+func saying(kind, words string) string {
+	if words = strings.Join(strings.Fields(words), " "); words == "" {
+		return kind
+	}
+	return fmt.Sprintf("%s saying %.300q", kind, words)
+}

@@ -1,0 +1,176 @@
+// Package journal keeps state as an append-only file of checksummed JSON lines.
+//
+// Callers index the lines in memory and read them back by position. That costs
+// a few dozen bytes of memory for each and never rewrites a page, where a
+// B-tree under a million scattered keys costs gigabytes of writes.
+package journal
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"strconv"
+	"sync"
+
+	"github.com/harvest/harvest/internal/mirror/disk"
+)
+
+// Position locates a line.
+type Position struct {
+	Offset int64
+	Size   int32
+}
+
+// Log is an open journal of T, safe for concurrent use. In a read-only folder,
+// what is appended stays in memory.
+type Log[T any] struct {
+	// Damaged is set if the file was unreadable and the log starts empty. The
+	// caller must then forget what was replayed.
+	Damaged bool
+
+	dir  *disk.Dir
+	name string
+	file *os.File
+
+	mu      sync.RWMutex
+	written int64  // the bytes in file
+	tail    []byte // the bytes after them
+}
+
+// Open opens the named file of the folder's state and replays its lines in order.
+func Open[T any](dir *disk.Dir, name string, replay func(Position, *T)) (*Log[T], error) {
+	l := &Log[T]{dir: dir, name: name}
+	file, err := dir.OpenState(name)
+	if errors.Is(err, fs.ErrNotExist) && dir.ReadOnly() {
+		return l, nil
+	} else if err != nil {
+		return nil, err
+	}
+	l.file = file
+	if err = l.replay(replay); err == nil && !dir.ReadOnly() {
+		err = file.Truncate(l.written)
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *Log[T]) replay(each func(Position, *T)) error {
+	lines := bufio.NewReaderSize(l.file, 256<<10)
+	for {
+		line, err := lines.ReadBytes('\n')
+		if err == io.EOF {
+			return nil // a last line without its end was being written during a crash
+		} else if err != nil {
+			return err
+		}
+		value, err := decode[T](line)
+		if err != nil {
+			l.Damaged, l.written = true, 0
+			return nil
+		}
+		each(Position{l.written, int32(len(line))}, value)
+		l.written += int64(len(line))
+	}
+}
+
+func decode[T any](line []byte) (*T, error) {
+	checksum, text, _ := bytes.Cut(bytes.TrimSuffix(line, []byte("\n")), []byte(" "))
+	if sum, err := strconv.ParseUint(string(checksum), 16, 32); err != nil || uint32(sum) != crc32.ChecksumIEEE(text) {
+		return nil, errors.New("a line of the state has a wrong checksum")
+	}
+	value := new(T)
+	return value, json.Unmarshal(text, value)
+}
+
+// Append adds a line, which Read can return at once and Flush makes durable.
+// T must be a type that always encodes.
+func (l *Log[T]) Append(value *T) Position {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	from := len(l.tail)
+	l.tail = fmt.Appendf(l.tail, "%08x %s\n", crc32.ChecksumIEEE(text), text)
+	return Position{l.written + int64(from), int32(len(l.tail) - from)}
+}
+
+// Size returns the log's length, lines not yet flushed included.
+func (l *Log[T]) Size() int64 {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.written + int64(len(l.tail))
+}
+
+// Read returns the line at a position.
+func (l *Log[T]) Read(at Position) (*T, error) {
+	line, err := l.line(at)
+	if err != nil {
+		return nil, err
+	}
+	return decode[T](line)
+}
+
+func (l *Log[T]) line(at Position) ([]byte, error) {
+	line := make([]byte, at.Size)
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	if at.Offset >= l.written {
+		copy(line, l.tail[at.Offset-l.written:])
+		return line, nil
+	}
+	_, err := l.file.ReadAt(line, at.Offset)
+	return line, err
+}
+
+// Flush makes the first size bytes durable. One goroutine calls it at a time.
+func (l *Log[T]) Flush(size int64) error {
+	l.mu.RLock()
+	offset, lines := l.written, l.tail[:max(size-l.written, 0)]
+	l.mu.RUnlock()
+	if len(lines) == 0 || l.dir.ReadOnly() {
+		return nil
+	}
+	if _, err := l.file.WriteAt(lines, offset); err != nil {
+		return err
+	}
+	l.mu.Lock()
+	l.written, l.tail = size, l.tail[len(lines):]
+	l.mu.Unlock()
+	return l.file.Sync()
+}
+
+// Compact replaces the file by the given lines, atomically, and closes the log.
+func (l *Log[T]) Compact(keep iter.Seq[Position]) error {
+	return l.dir.WriteFile(disk.StateDir+"/"+l.name, func(w io.Writer) error {
+		defer l.Close() // Windows cannot replace an open file
+		for at := range keep {
+			line, err := l.line(at)
+			if err != nil {
+				return err
+			}
+			if _, err := w.Write(line); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Close closes the file without flushing. It may be called more than once.
+func (l *Log[T]) Close() {
+	if l.file != nil {
+		l.file.Close()
+	}
+}

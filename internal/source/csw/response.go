@@ -1,0 +1,129 @@
+package csw
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/fetch/reply"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/record/xmlscan"
+	"github.com/harvest/harvest/internal/source/paging"
+)
+
+// Page is the content of a reply.
+type Page = paging.Page[Result]
+
+// Result is what a reply holds in the place of one record. One of Record,
+// Foreign and Err is set.
+type Result struct {
+	// Record is a document of its own, without GeoNetwork's bookkeeping.
+	Record *iso.Record
+	// Foreign is the schema or root element of a record that is not ISO.
+	Foreign string
+	Err     error
+	// Position counts from 1 through a search.
+	Position int
+
+	sum digest.Sum
+}
+
+// Identity is a hash of the content, as records may share an identifier or lack one.
+func (r Result) Identity() digest.Sum { return r.sum }
+
+// response is the shape of a reply.
+type response struct {
+	root   string
+	holder string // the element whose children are the records
+	depth  int    // of the holder
+}
+
+var (
+	recordsResponse = response{"GetRecordsResponse", "SearchResults", 2}
+	byIDResponse    = response{"GetRecordByIdResponse", "GetRecordByIdResponse", 1}
+)
+
+func (c *Client) parse(body []byte, shape response) (Page, error) {
+	body, err := xmlscan.ToUTF8(body)
+	if err != nil {
+		return Page{}, err
+	}
+	wanted := "a CSW " + shape.root
+	s := xmlscan.New(bytes.NewReader(body), cmp.Or(c.MaxDepth, xmlscan.DefaultMaxDepth)+shape.depth)
+	defer s.Close()
+	page := Page{Total: -1}
+	for s.Scan() {
+		switch {
+		case s.Kind() != xmlscan.Start:
+		case s.Depth() == 1 && string(s.Local()) != shape.root:
+			return Page{}, refusal(body, reply.Unexpected(body, wanted))
+		case s.Depth() == shape.depth && string(s.Local()) == shape.holder:
+			if total, err := strconv.Atoi(strings.TrimSpace(s.Attr("", "numberOfRecordsMatched"))); err == nil {
+				page.Total = total
+			}
+			page.Items = c.results(s, body)
+		}
+	}
+	if err := s.Err(); err != nil {
+		return Page{}, reply.Explain(body, wanted, err)
+	}
+	if shape == recordsResponse && page.Total < 0 {
+		return Page{}, errors.New("the reply does not say how many records match")
+	}
+	return page, nil
+}
+
+// results reads the children of the element that has just started. A fault is
+// left in the scanner.
+func (c *Client) results(s *xmlscan.Scanner, body []byte) (results []Result) {
+	for s.Scan() && s.Kind() != xmlscan.End {
+		switch s.Kind() {
+		case xmlscan.Start:
+			root := string(s.Name())
+			if document, err := s.Cut(body); err == nil {
+				results = append(results, c.record(document, root))
+			}
+		case xmlscan.Comment: // GeoNetwork 3 leaves one in the place of a record
+			text := s.AppendText(nil)
+			if result, ok := leftOut(refusal(text, fmt.Errorf("the server left the record out, saying %.300q", text))); ok {
+				results = append(results, result)
+			}
+		}
+	}
+	return results
+}
+
+func (c *Client) record(document []byte, root string) Result {
+	result := Result{sum: digest.Bytes(document)}
+	if limit := cmp.Or(c.MaxRecordSize, fetch.DefaultMaxSize); int64(len(document)) > limit {
+		result.Err = &fetch.TooLargeError{Limit: limit, Flag: "--max-record-size"}
+		return result
+	}
+	record, err := iso.Parse(document, c.MaxDepth)
+	if _, foreign := errors.AsType[*reply.UnexpectedError](err); foreign {
+		result.Foreign = root
+	} else if result.Err = err; err == nil {
+		result.Record, result.Err = record.WithoutGeoNetworkInfo()
+	}
+	return result
+}
+
+// leftOut returns the result that stands for a record the server cannot convert.
+func leftOut(err error) (result Result, ok bool) {
+	fault, ok := errors.AsType[*unconvertibleError](err)
+	if !ok {
+		return Result{}, false
+	}
+	result.sum = digest.Strings(fault.id, fault.schema)
+	if IsISOSchema(fault.schema) {
+		result.Err = err
+	} else {
+		result.Foreign = fault.schema
+	}
+	return result, true
+}

@@ -1,0 +1,127 @@
+package geonetwork
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/antchfx/xmlquery"
+
+	"github.com/harvest/harvest/internal/fetch/reply"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/source/csw"
+	"github.com/harvest/harvest/internal/source/paging"
+)
+
+// searchLucene lists a catalog of version 2 or 3. Its search takes one box, so
+// each box is a search of its own.
+func (s *Site) searchLucene(ctx context.Context, query Query) (Entries, error) {
+	var searches []Entries
+	for _, criteria := range s.luceneCriteria(query) {
+		pages := paging.Offsets[Entry]{Size: pageSize, Ahead: s.pagesAhead(), Fetch: s.lucenePages(criteria)}
+		first, err := pages.Fetch(ctx, 1, pageSize)
+		if err != nil {
+			return nil, err
+		}
+		searches = append(searches, pages.All(ctx, first))
+	}
+	if len(searches) == 1 {
+		return searches[0], nil
+	}
+	return union(searches), nil
+}
+
+// pagesAhead is none for 2.6, where a search closes the index reader of the
+// session's last one, even if that is still running.
+func (s *Site) pagesAhead() int {
+	if s.Version.Before(2, 8, 0) {
+		return 0
+	}
+	return s.client.Workers()
+}
+
+// luceneCriteria names nothing that it need not: an unknown parameter becomes a
+// criterion that no record meets.
+func (s *Site) luceneCriteria(query Query) []url.Values {
+	common := url.Values{"sortBy": {"_id"}, "sortOrder": {"reverse"}} // which is ascending
+	for name, value := range map[string]string{"any": query.Text, "uuid": s.UUID, "_id": s.ID} {
+		if value != "" {
+			common.Set(name, value)
+		}
+	}
+	if len(query.Boxes) == 0 {
+		return []url.Values{common}
+	}
+	var each []url.Values
+	for _, box := range query.Boxes {
+		each = append(each, withBox(common, box))
+	}
+	return each
+}
+
+func withBox(criteria url.Values, box csw.Box) url.Values {
+	criteria = maps.Clone(criteria)
+	criteria.Set("relation", "overlaps")
+	for name, degrees := range map[string]float64{"westBL": box.West, "southBL": box.South, "eastBL": box.East, "northBL": box.North} {
+		criteria.Set(name, strconv.FormatFloat(degrees, 'f', -1, 64))
+	}
+	return criteria
+}
+
+func (s *Site) lucenePages(criteria url.Values) func(context.Context, int, int) (paging.Page[Entry], error) {
+	return func(ctx context.Context, start, count int) (page paging.Page[Entry], err error) {
+		address := s.service(fmt.Sprintf("q?from=%d&to=%d&%s", start, start+count-1, criteria.Encode()))
+		err = s.ask(ctx, s.request(address, xmlType), func(body []byte) error {
+			page, err = parseLucene(body)
+			return err
+		})
+		return page, err
+	}
+}
+
+func parseLucene(body []byte) (page paging.Page[Entry], err error) {
+	const wanted = "search results"
+	root, err := reply.Parse(body, wanted, "response")
+	if err != nil {
+		return page, err
+	}
+	summary := root.SelectElement("summary")
+	if summary == nil {
+		return page, reply.Unexpected(body, wanted+" with their total")
+	}
+	if page.Total, err = strconv.Atoi(summary.SelectAttr("count")); err != nil {
+		return page, fmt.Errorf("the search results have the total %.40q", summary.SelectAttr("count"))
+	}
+	for _, info := range xmlquery.Find(root, "*/*[local-name()='info']") {
+		page.Items = append(page.Items, Entry{
+			UUID: childText(info, "uuid"), ID: childText(info, "id"),
+			Schema: childText(info, "schema"), ChangeDate: childText(info, "changeDate"),
+		})
+	}
+	return page, nil
+}
+
+func childText(parent *xmlquery.Node, name string) string {
+	for child := parent.FirstChild; child != nil; child = child.NextSibling {
+		if child.Type == xmlquery.ElementNode && child.Data == name {
+			return strings.TrimSpace(child.InnerText())
+		}
+	}
+	return ""
+}
+
+func union(searches []Entries) Entries {
+	return func(yield func(Entry, error) bool) {
+		seen := digest.Set{}
+		for _, entries := range searches {
+			for entry, err := range entries {
+				if (err != nil || seen.Add(entry.UUID)) && !yield(entry, err) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,188 @@
+package geonetwork
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/fetch/reply"
+	"github.com/harvest/harvest/internal/source/csw"
+)
+
+// Site is a catalog that has been reached.
+type Site struct {
+	Location
+	Version Version
+
+	client   *fetch.Client
+	limits   fetch.Request
+	language string
+}
+
+var errNoPortal = errors.New("the catalog has no such portal and would list all its records instead; check the URL")
+
+// Connect asks a catalog for its version, and signs in if the client has
+// credentials for it. The size limit of limits applies to every reply.
+func Connect(ctx context.Context, client *fetch.Client, at Location, limits fetch.Request) (*Site, error) {
+	s := &Site{Location: at, client: client, limits: limits, language: "eng"}
+	if err := s.identify(ctx); err != nil {
+		return nil, err
+	}
+	if login := client.Login(at.Base); login != nil {
+		if err := s.signIn(ctx, login); err != nil {
+			return nil, fmt.Errorf("signing in as %q: %w", login.Username(), err)
+		}
+	}
+	return s, nil
+}
+
+// identify judges each probe by its body, as one that fails is often a login
+// page with status 200.
+func (s *Site) identify(ctx context.Context) error {
+	probes := []struct {
+		language string
+		request  fetch.Request
+		version  func([]byte) (string, error)
+	}{
+		{"eng", s.request(s.API("site"), jsonType), versionInJSON},
+		{"eng", s.request(s.serviceIn("eng", "xml.info?type=site"), xmlType), versionInXML},
+		{"en", s.request(s.serviceIn("en", "xml.info?type=site"), xmlType), versionInXML},
+	}
+	for _, probe := range slices.Repeat(probes, 2) { // the right one may have met a hiccup
+		var version Version
+		err := s.probe(ctx, probe.request, func(body []byte) error {
+			text, err := probe.version(body)
+			if err == nil {
+				version, err = parseVersion(text)
+			}
+			return err
+		})
+		switch {
+		case err == nil:
+			s.Version, s.language = version, probe.language
+			return nil
+		case errors.Is(err, errNoPortal), s.badLogin(err), isOutage(err), ctx.Err() != nil:
+			return err
+		}
+	}
+	return nil
+}
+
+func versionInJSON(body []byte) (string, error) {
+	var site struct {
+		Version string `json:"system/platform/version"`
+	}
+	err := decodeJSON(body, "the site's description", &site)
+	return site.Version, err
+}
+
+func versionInXML(body []byte) (string, error) {
+	info, err := reply.Parse(body, "the site's description", "info")
+	if err != nil {
+		return "", err
+	}
+	return reply.Text(info, "version"), nil
+}
+
+// probe tries again only after an outage, since old versions answer a service
+// that they lack with status 500.
+func (s *Site) probe(ctx context.Context, req fetch.Request, read func([]byte) error) error {
+	once := req
+	once.Once = true
+	if err := s.ask(ctx, once, read); !isOutage(err) {
+		return err
+	}
+	return s.ask(ctx, req, read)
+}
+
+func isOutage(err error) bool {
+	return fetch.Unreachable(err) || fetch.Status(err) != 0 && !csw.Refused(err) && !csw.Blocked(err)
+}
+
+func (s *Site) badLogin(err error) bool {
+	return fetch.Status(err) == http.StatusUnauthorized && s.client.Login(s.Base) != nil
+}
+
+const (
+	jsonType = "application/json"
+	xmlType  = "application/xml"
+)
+
+// request names one type only. Given a choice, GeoNetwork sends errors as HTML.
+func (s *Site) request(url, accept string) fetch.Request {
+	req := s.limits
+	req.URL, req.Header = url, http.Header{"Accept": {accept}}
+	return req
+}
+
+func (s *Site) post(url, contentType string, body []byte) fetch.Request {
+	req := s.request(url, contentType)
+	req.Method, req.Body = http.MethodPost, body
+	req.Header.Set("Content-Type", contentType)
+	return req
+}
+
+func (s *Site) ask(ctx context.Context, req fetch.Request, read func(body []byte) error) error {
+	return csw.Exchange(ctx, s.client, req, func(body []byte, from *url.URL) error {
+		if s.leftPortal(from) {
+			return errNoPortal
+		}
+		return read(body)
+	})
+}
+
+// leftPortal reports whether a request ended up at the whole catalog, which is
+// where 4.4 sends one for an unknown portal.
+func (s *Site) leftPortal(final *url.URL) bool {
+	_, portal, rest := splitPath(final.EscapedPath())
+	return s.Portal != defaultPortal && portal == defaultPortal && rest != "" && !strings.Contains(rest, "signin")
+}
+
+func decodeJSON[T any](body []byte, wanted string, into *T) error {
+	text := bytes.TrimSpace(body)
+	if len(text) == 0 {
+		return csw.Retryable(reply.Unexpected(body, wanted))
+	}
+	if text[0] != '{' {
+		return reply.Unexpected(body, wanted)
+	}
+	err := json.NewDecoder(bytes.NewReader(text)).Decode(into)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("the JSON is cut off (%w)", err)
+	} else if err != nil {
+		return fmt.Errorf("cannot read %s: %w", wanted, err)
+	}
+	return nil
+}
+
+func (s *Site) service(name string) string { return s.serviceIn(s.language, name) }
+
+func (s *Site) serviceIn(language, name string) string {
+	return s.Base.String() + "/" + s.Portal + "/" + language + "/" + name
+}
+
+// CSW returns the URL of the catalog's CSW.
+func (s *Site) CSW() string { return s.service(cmp.Or(s.VirtualCSW, "csw")) }
+
+// RecordURL returns a URL that gives a record in its own schema and does not
+// count as a view.
+func (s *Site) RecordURL(uuid, id string) string {
+	if !s.Version.AtLeast(3, 2) {
+		return s.service("xml.metadata.get?uuid=" + url.QueryEscape(uuid))
+	}
+	// Servlet containers refuse these in a path, even escaped. The numeric id is
+	// looked up when no uuid matches.
+	if id != "" && (strings.ContainsAny(uuid, `/\;%`) || strings.Trim(uuid, ".") == "") {
+		uuid = id
+	}
+	return s.API("records/" + url.PathEscape(uuid) + "/formatters/xml?increasePopularity=false")
+}

@@ -1,0 +1,184 @@
+// Package thredds reads THREDDS client catalogs and works out each dataset's
+// access URLs. It does not use the network.
+package thredds
+
+import (
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/harvest/harvest/internal/record/dates"
+)
+
+// Catalog is a parsed catalog document.
+type Catalog struct {
+	// URL is where the document came from, after redirects.
+	URL *url.URL
+	// Datasets and Refs are in document order, at any depth.
+	Datasets []*Dataset
+	Refs     []Ref
+
+	base      *url.URL
+	parameter string     // that names the catalog in the URL of a record
+	services  []*service // the top-level ones
+	byName    map[string][]*service
+}
+
+// Dataset is a dataset element.
+type Dataset struct {
+	Name, ID, URLPath string
+	// Alias is set if the dataset only stands for another.
+	Alias bool
+	// HasChildren is set if it holds datasets or catalogRefs.
+	HasChildren bool
+	// Size is the dataset's own dataSize in bytes, or -1.
+	Size int64
+
+	parent   *Dataset
+	modified string
+	entry    uint64 // a hash of the element without the datasets in it
+	rare     *rareParts
+}
+
+// rareParts are what the files of a directory scan never have. They are kept
+// apart because one catalog can list hundreds of thousands of those.
+type rareParts struct {
+	service     string
+	serviceRank serviceRank
+	accesses    []access
+	ncml        bool
+
+	heritableService  string
+	heritableModified string
+	heritable         uint64 // a hash of the inherited metadata
+}
+
+// serviceRank orders the places where a dataset can name its own service.
+type serviceRank uint8
+
+const (
+	inAttribute serviceRank = iota + 1
+	inMetadata
+	inChild
+)
+
+type access struct{ urlPath, service string }
+
+// Ref is a catalogRef element.
+type Ref struct {
+	Title, Href string
+
+	id     string
+	parent *Dataset
+}
+
+func (d *Dataset) extra() *rareParts {
+	if d.rare == nil {
+		d.rare = new(rareParts)
+	}
+	return d.rare
+}
+
+// inherited returns the nearest value that get finds, at d or above.
+func (d *Dataset) inherited(get func(*rareParts) string) string {
+	for ; d != nil; d = d.parent {
+		if d.rare != nil && get(d.rare) != "" {
+			return get(d.rare)
+		}
+	}
+	return ""
+}
+
+// Modified returns the dataset's own modified date or else the one it inherits.
+// It is zero if there is none, or none that can be read.
+func (d *Dataset) Modified() time.Time {
+	text := d.modified
+	if text == "" {
+		text = d.inherited(func(r *rareParts) string { return r.heritableModified })
+	}
+	if text == "" {
+		return time.Time{}
+	}
+	if text == "present" {
+		return time.Now().UTC().Truncate(24 * time.Hour)
+	}
+	if t, ok := parseOffsetDate(text); ok {
+		return t
+	}
+	t, _ := dates.Parse(text)
+	return t
+}
+
+// secondsIn holds plain numbers because a Duration ends at 292 years, and models
+// count their days from the year 1.
+var secondsIn = map[string]float64{"second": 1, "minute": 60, "hour": 3600, "day": 86400}
+
+// parseOffsetDate reads the udunits form, "20 days since 1991-01-01".
+func parseOffsetDate(text string) (time.Time, bool) {
+	offset, since, found := strings.Cut(text, " since ")
+	if !found {
+		return time.Time{}, false
+	}
+	number, unit, _ := strings.Cut(offset, " ")
+	count, countErr := strconv.ParseFloat(number, 64)
+	epoch, epochErr := dates.Parse(since)
+	step, known := secondsIn[strings.TrimSuffix(strings.TrimSpace(unit), "s")]
+	return time.Unix(epoch.Unix()+int64(count*step), 0).UTC(), known && countErr == nil && epochErr == nil
+}
+
+// Version changes whenever the dataset's entry or the metadata it inherits does.
+// It is empty unless the dataset is a plain file with its own date and size,
+// since for anything else those do not vouch for the content.
+func (d *Dataset) Version() string {
+	if d.modified == "" || d.Size < 0 || d.isVirtual() || d.Modified().IsZero() || d.modified == "present" {
+		return ""
+	}
+	version := strconv.AppendUint(make([]byte, 0, 64), d.entry, 36)
+	for above := d.parent; above != nil; above = above.parent {
+		if above.rare != nil {
+			version = strconv.AppendUint(append(version, '.'), above.rare.heritable, 36)
+		}
+	}
+	return string(version)
+}
+
+// isVirtual reports whether the dataset may be made of other files. A client
+// catalog does not say, so names must: a wrong yes only costs a request.
+func (d *Dataset) isVirtual() bool {
+	if d.HasChildren || d.rare != nil && d.rare.ncml {
+		return true
+	}
+	path := d.URLPath
+	if path == "" && d.rare != nil && len(d.rare.accesses) > 0 {
+		path = d.rare.accesses[0].urlPath
+	}
+	file := strings.ToLower(path[strings.LastIndexByte(path, '/')+1:])
+	for _, suffix := range []string{".ncml", ".xml", ".ncd", ".cdmr", "best", "twod", "agg", "agg.nc"} {
+		if strings.HasSuffix(file, suffix) {
+			return true
+		}
+	}
+	return strings.Contains(file, "aggregat") || strings.HasSuffix(strings.ToLower(d.ID), "agg")
+}
+
+// Subset narrows the catalog to the dataset or catalogRef with that ID and what
+// it holds. It reports false, and changes nothing, if there is none.
+func (c *Catalog) Subset(id string) bool {
+	within := func(d *Dataset) bool {
+		for ; d != nil; d = d.parent {
+			if d.ID == id || d.ID == "" && d.URLPath == id {
+				return true
+			}
+		}
+		return false
+	}
+	refWithin := func(r Ref) bool { return r.id == id || within(r.parent) }
+	if !slices.ContainsFunc(c.Datasets, within) && !slices.ContainsFunc(c.Refs, refWithin) {
+		return false
+	}
+	c.Datasets = slices.DeleteFunc(c.Datasets, func(d *Dataset) bool { return !within(d) })
+	c.Refs = slices.DeleteFunc(c.Refs, func(r Ref) bool { return !refWithin(r) })
+	return true
+}

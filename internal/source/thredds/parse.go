@@ -1,0 +1,243 @@
+package thredds
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
+	"math"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/fetch/reply"
+	"github.com/harvest/harvest/internal/record/xmlscan"
+)
+
+const (
+	catalogSpace = "http://www.unidata.ucar.edu/namespaces/thredds/InvCatalog/v1.0"
+	xlinkSpace   = "http://www.w3.org/1999/xlink"
+	wanted       = "a THREDDS catalog"
+)
+
+// Parse reads a catalog as it streams in, keeping only what harvesting needs.
+// location is the URL reached after redirects.
+func Parse(r io.Reader, location *url.URL, maxDepth int) (*Catalog, error) {
+	buffered := bufio.NewReaderSize(r, headSize)
+	head, err := buffered.Peek(headSize)
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	head = bytes.Clone(head)
+	text, err := xmlscan.UTF8Reader(buffered)
+	if err != nil {
+		return nil, err
+	}
+	p := &parser{catalog: &Catalog{URL: location, base: location}}
+	p.Scanner = xmlscan.New(&limitedInput{Reader: text, parser: p}, maxDepth)
+	defer p.Close()
+	for p.Scan() {
+		if p.Kind() != xmlscan.Start {
+			continue
+		}
+		if !p.is("catalog") {
+			return nil, reply.Unexpected(head, wanted)
+		}
+		p.readCatalog()
+	}
+	if err := p.Err(); err != nil {
+		return nil, reply.Explain(head, wanted, err)
+	}
+	p.catalog.indexServices()
+	p.catalog.parameter = catalogParameter(location)
+	return p.catalog, nil
+}
+
+// headSize is how much is kept to describe a reply that is no catalog.
+const headSize = 4 << 10
+
+// parser descends recursively; the scanner bounds the depth, and after a fault
+// every loop ends at once.
+type parser struct {
+	*xmlscan.Scanner
+	catalog *Catalog
+	hash    uint64 // of the tokens read since it was last set
+	buffer  []byte
+}
+
+func (p *parser) is(local string) bool {
+	return string(p.Local()) == local && p.Space() == catalogSpace
+}
+
+func (p *parser) next() bool {
+	if !p.Scan() {
+		return false
+	}
+	if raw := p.Raw(); p.Kind() != xmlscan.End && (p.Kind() != xmlscan.Text || len(bytes.TrimSpace(raw)) > 0) {
+		p.hash = xxh3.HashSeed(raw, p.hash)
+	}
+	return true
+}
+
+// nextChild moves to the next child of the element at depth, passing over
+// whatever is left of the previous one.
+func (p *parser) nextChild(depth int) bool {
+	for p.next() {
+		if p.Kind() == xmlscan.Start && p.Depth() == depth+1 {
+			return true
+		}
+		if p.Kind() == xmlscan.End && p.Depth() == depth {
+			break
+		}
+	}
+	return false
+}
+
+func (p *parser) readText() string {
+	p.buffer = p.buffer[:0]
+	for depth := p.Depth(); p.next() && (p.Kind() != xmlscan.End || p.Depth() > depth); {
+		if p.Kind() == xmlscan.Text || p.Kind() == xmlscan.CData {
+			p.buffer = p.AppendText(p.buffer)
+		}
+	}
+	return string(bytes.TrimSpace(p.buffer))
+}
+
+func (p *parser) readCatalog() {
+	if base, err := fetch.Resolve(p.catalog.URL, p.Attr("", "base")); err == nil {
+		p.catalog.base = base
+	}
+	for depth := p.Depth(); p.nextChild(depth); {
+		p.readMember(nil)
+	}
+}
+
+// readMember reads what both a catalog and a dataset can hold.
+func (p *parser) readMember(parent *Dataset) (isChild bool) {
+	switch {
+	case p.is("dataset"):
+		p.readDataset(parent)
+	case p.is("catalogRef"):
+		title := cmp.Or(p.Attr(xlinkSpace, "title"), p.Attr("", "name"))
+		p.catalog.Refs = append(p.catalog.Refs, Ref{Title: title, Href: p.Attr(xlinkSpace, "href"), id: p.Attr("", "ID"), parent: parent})
+	case p.is("service"):
+		p.catalog.services = append(p.catalog.services, p.readService())
+		return false
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *parser) readService() *service {
+	s := &service{name: p.Attr("", "name"), kind: p.Attr("", "serviceType"), base: p.Attr("", "base"), suffix: p.Attr("", "suffix")}
+	for depth := p.Depth(); p.nextChild(depth); {
+		if p.is("service") {
+			s.members = append(s.members, p.readService())
+		}
+	}
+	return s
+}
+
+func (p *parser) readDataset(parent *Dataset) {
+	d := &Dataset{URLPath: p.Attr("", "urlPath"), Alias: p.Attr("", "alias") != "", Size: -1, parent: parent}
+	d.ID, d.Name = tailOf(d.URLPath, p.Attr("", "ID")), tailOf(d.URLPath, p.Attr("", "name"))
+	d.nameService(p.Attr("", "serviceName"), inAttribute)
+	p.catalog.Datasets = append(p.catalog.Datasets, d)
+
+	d.entry = xxh3.Hash(p.Raw())
+	for depth := p.Depth(); ; {
+		if p.hash = 0; !p.nextChild(depth) {
+			return
+		}
+		if p.readMember(d) {
+			d.HasChildren = true
+			continue
+		}
+		p.readProperty(d, depth+1)
+		d.entry = d.entry*31 + p.hash
+	}
+}
+
+// tailOf returns text, sharing path's memory if it can. In a scan it always can.
+func tailOf(path, text string) string {
+	if strings.HasSuffix(path, text) {
+		return path[len(path)-len(text):]
+	}
+	return text
+}
+
+// readProperty reads to the end of a child that is no dataset.
+func (p *parser) readProperty(d *Dataset, depth int) {
+	switch {
+	case p.is("metadata"):
+		p.readMetadata(d, false)
+	case p.is("access"):
+		d.extra().accesses = append(d.extra().accesses, access{p.Attr("", "urlPath"), p.Attr("", "serviceName")})
+	case string(p.Local()) == "netcdf":
+		d.extra().ncml = true
+	default:
+		p.readOwn(d, inChild)
+	}
+	for (p.Kind() != xmlscan.End || p.Depth() > depth) && p.next() {
+	}
+}
+
+func (p *parser) readOwn(d *Dataset, rank serviceRank) {
+	switch {
+	case p.is("serviceName"):
+		d.nameService(p.readText(), rank)
+	case p.isModifiedDate():
+		d.modified = cmp.Or(d.modified, p.readText())
+	case p.is("dataSize"):
+		units := p.Attr("", "units")
+		d.Size = parseSize(p.readText(), units)
+	}
+}
+
+func (p *parser) isModifiedDate() bool {
+	return p.is("date") && strings.EqualFold(p.Attr("", "type"), "modified")
+}
+
+// readMetadata follows netcdf-java: blocks may nest, the first date counts, and
+// the last serviceName.
+func (p *parser) readMetadata(d *Dataset, inherited bool) {
+	inherited = inherited || strings.EqualFold(p.Attr("", "inherited"), "true")
+	for depth := p.Depth(); p.nextChild(depth); {
+		switch {
+		case p.is("metadata"):
+			p.readMetadata(d, inherited)
+		case !inherited:
+			p.readOwn(d, inMetadata)
+		case p.is("serviceName"):
+			d.extra().heritableService = p.readText()
+		case p.isModifiedDate():
+			d.extra().heritableModified = cmp.Or(d.extra().heritableModified, p.readText())
+		}
+	}
+	if inherited {
+		d.extra().heritable = d.extra().heritable*31 + p.hash
+	}
+}
+
+func (d *Dataset) nameService(name string, rank serviceRank) {
+	if name != "" && rank >= d.extra().serviceRank {
+		d.rare.service, d.rare.serviceRank = name, rank
+	}
+}
+
+// parseSize returns -1 for a size that cannot be read. Units are powers of
+// 1000, told by their first letter.
+func parseSize(number, units string) int64 {
+	size, err := strconv.ParseFloat(number, 64)
+	if units != "" {
+		size *= math.Pow(1000, float64(strings.IndexByte("kmgtp", units[0]|0x20)+1))
+	}
+	if err != nil || !(size >= 0 && size < math.MaxInt64) {
+		return -1
+	}
+	return int64(math.Round(size))
+}
