@@ -67,7 +67,7 @@ type run struct {
 }
 
 func (r *run) publish(ctx context.Context) error {
-	if r.state.log.Damaged {
+	if r.state.log.Damaged > 0 {
 		r.notice("the list of what was published is damaged, so every record is sent and none is withdrawn")
 	}
 	published := len(r.state.records)

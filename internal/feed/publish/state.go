@@ -73,11 +73,6 @@ func openState(dir *disk.Dir, name string) (_ *state, err error) {
 	if s.log, err = journal.Open(dir, name, s.index); err != nil {
 		return nil, err
 	}
-	if s.log.Damaged {
-		clear(s.records)
-		clear(s.files)
-		s.lines = 0
-	}
 	return s, nil
 }
 
@@ -206,7 +201,7 @@ func (s *state) flush() error {
 // close saves the journal, rewriting it once most of its lines are outdated.
 func (s *state) close() error {
 	defer s.log.Close()
-	if err := s.flush(); err != nil || s.readOnly || s.lines <= 2*len(s.records) {
+	if err := s.flush(); err != nil || s.readOnly || s.log.Damaged == 0 && s.lines <= 2*len(s.records) {
 		return err
 	}
 	return s.log.Compact(slices.Values(s.positions()))

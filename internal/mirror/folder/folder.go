@@ -62,9 +62,6 @@ func Open(dir *disk.Dir) (*Folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the state of %s: %w", dir.Path(""), err)
 	}
-	if f.log.Damaged {
-		f.index, obsolete = newIndex(), nil
-	}
 	if err := f.recover(obsolete); err != nil {
 		f.log.Close()
 		return nil, fmt.Errorf("clearing up after an earlier run in %s: %w", dir.Path(""), err)
@@ -75,7 +72,7 @@ func Open(dir *disk.Dir) (*Folder, error) {
 }
 
 // StateWasDamaged reports whether the state was unreadable and starts afresh.
-func (f *Folder) StateWasDamaged() bool { return f.log.Damaged }
+func (f *Folder) StateWasDamaged() bool { return f.log.Damaged > 0 }
 
 // recover places the staged files that the journal vouches for, deletes the
 // others, and removes the files that were to be removed.
@@ -176,7 +173,7 @@ func (f *Folder) Close() error {
 	for _, s := range f.all {
 		live += int64(s.at.Size)
 	}
-	if !f.obsolete && f.log.Size() <= 2*live {
+	if !f.obsolete && f.log.Damaged == 0 && f.log.Size() <= 2*live {
 		return nil
 	}
 	return f.log.Compact(func(yield func(journal.Position) bool) {

@@ -31,9 +31,9 @@ type Position struct {
 // Log is an open journal of T, safe for concurrent use. In a read-only folder,
 // what is appended stays in memory.
 type Log[T any] struct {
-	// Damaged is set if the file was unreadable and the log starts empty. The
-	// caller must then forget what was replayed.
-	Damaged bool
+	// Damaged counts the lines that could not be read, and were passed over. They
+	// stay in the file until it is compacted.
+	Damaged int
 
 	dir  *disk.Dir
 	name string
@@ -73,12 +73,11 @@ func (l *Log[T]) replay(each func(Position, *T)) error {
 		} else if err != nil {
 			return err
 		}
-		value, err := decode[T](line)
-		if err != nil {
-			l.Damaged, l.written = true, 0
-			return nil
+		if value, err := decode[T](line); err != nil {
+			l.Damaged++
+		} else {
+			each(Position{l.written, int32(len(line))}, value)
 		}
-		each(Position{l.written, int32(len(line))}, value)
 		l.written += int64(len(line))
 	}
 }

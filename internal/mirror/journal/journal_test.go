@@ -51,8 +51,8 @@ func TestALogCutAnywhereKeepsItsWholeLines(t *testing.T) {
 		os.WriteFile(path, content[:size], 0o666)
 		log, lines, _ := open(t, dir)
 		log.Append(new("next"))
-		if err := log.Flush(log.Size()); err != nil || log.Damaged {
-			t.Fatalf("cut at %d: damaged %t, %v", size, log.Damaged, err)
+		if err := log.Flush(log.Size()); err != nil || log.Damaged > 0 {
+			t.Fatalf("cut at %d: %d damaged lines, %v", size, log.Damaged, err)
 		}
 		want := append([]string{"one", "two\n"}[:len(lines)], "next")
 		if _, got, _ := open(t, dir); !slices.Equal(got, want) || size == len(content) && len(lines) != 2 {
@@ -61,14 +61,20 @@ func TestALogCutAnywhereKeepsItsWholeLines(t *testing.T) {
 	}
 }
 
-func TestAnyWrongByteIsNoticed(t *testing.T) {
+func TestAWrongByteCostsOnlyItsLine(t *testing.T) {
 	dir, path, content := written(t)
 	for i := range len(content) - 1 {
 		damaged := slices.Clone(content)
 		damaged[i] ^= 1
 		os.WriteFile(path, damaged, 0o666)
-		if log, _, _ := open(t, dir); !log.Damaged || log.Size() != 0 {
-			t.Errorf("a wrong byte at %d went unnoticed", i)
+		var want []string // a wrong line end joins the two lines
+		if firstEnd := slices.Index(content, '\n'); i < firstEnd {
+			want = []string{"two\n"}
+		} else if i > firstEnd {
+			want = []string{"one"}
+		}
+		if log, lines, _ := open(t, dir); log.Damaged != 1 || !slices.Equal(lines, want) {
+			t.Errorf("a wrong byte at %d: %d damaged lines, and read %q", i, log.Damaged, lines)
 		}
 	}
 }
