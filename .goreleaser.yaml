@@ -15,7 +15,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X {{.ModulePath}}/internal/fetch/version.release={{.Version}}"]
+    ldflags: ["-s -w -X {{.ModulePath}}/internal/fetch.release={{.Version}}"]
     mod_timestamp: "{{.CommitTimestamp}}"
 
 archives:

@@ -8,7 +8,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/fetch/version"
 )
 
 const overview = `Without --out, a source's records are listed, one URL a line. With it they are
@@ -31,7 +30,7 @@ func newApp(console *console) *cli.App {
 		command.HideHelpCommand, command.OnUsageError = true, onUsageError // "help" may be a folder's name
 	}
 	return &cli.App{
-		Name: "harvest", HelpName: "harvest", Version: version.String(),
+		Name: "harvest", HelpName: "harvest", Version: fetch.Version(),
 		Usage:       "collect ISO 19115 metadata into a folder that feeds catalogs",
 		UsageText:   "harvest COMMAND [options] [arguments]",
 		Description: overview,

@@ -15,8 +15,6 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-
-	"github.com/harvest/harvest/internal/fetch/version"
 )
 
 // The defaults of a Config.
@@ -33,10 +31,8 @@ const MaxWorkers = 1024
 
 const maxRedirects = 10
 
-var userAgent = "harvest/" + version.String() + " (ISO 19115 metadata harvester; +https://" + version.Module + ")"
-
-// Settings has the fields of collectors.Network, which documents them and
-// converts to it. Zero values mean the defaults.
+// Settings mirrors collectors.Network field for field, so that one converts to
+// the other. The fields are documented there. Zero values mean the defaults.
 type Settings struct {
 	Workers   int
 	Rate      float64
@@ -68,9 +64,9 @@ type Config struct {
 // Client makes requests for one source or publishing target. It is safe for
 // concurrent use.
 type Client struct {
+	*credentials
 	config    Config
 	transport http.RoundTripper
-	vault     *vault
 }
 
 // New returns a Client without going online. Call Close when done.
@@ -87,11 +83,11 @@ func New(config Config) (*Client, error) {
 	config.RetryWait = cmp.Or(config.RetryWait, DefaultRetryWait)
 	config.Hosts = cmp.Or(config.Hosts, new(Hosts))
 
-	vault, err := newVault(config)
+	creds, err := newCredentials(config)
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{config: config, transport: config.Transport, vault: vault}
+	c := &Client{config: config, transport: config.Transport, credentials: creds}
 	if c.transport == nil {
 		if c.transport, err = newTransport(config, systemNetwork(config.Timeout)); err != nil {
 			return nil, err
@@ -146,9 +142,9 @@ func (c *Client) Do(ctx context.Context, req Request, read func(*Response) error
 	tries := 0
 	_, err = backoff.Retry(ctx, func() (struct{}, error) {
 		tries++
-		last := req.Once || tries > c.config.Retries || c.host(target).keepsFailing()
-		err := c.follow(ctx, req, target, last, read)
-		if err != nil && (last || !isTransient(err)) {
+		lastTry := req.Once || tries > c.config.Retries || c.host(target).keepsFailing()
+		err := c.followRedirects(ctx, req, target, lastTry, read)
+		if err != nil && (lastTry || !isRetryable(err)) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
@@ -156,7 +152,7 @@ func (c *Client) Do(ctx context.Context, req Request, read func(*Response) error
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return c.vault.scrub(err)
+	return c.Scrub(err)
 }
 
 // Bytes is Do for a reply that is wanted whole and unchecked.
@@ -168,11 +164,11 @@ func (c *Client) Bytes(ctx context.Context, req Request) (body []byte, err error
 	return body, err
 }
 
-// follow makes one try. A POST stays a POST, except after 303: servers that
-// move to https answer 301 and still expect the query.
-func (c *Client) follow(ctx context.Context, req Request, target *url.URL, last bool, read func(*Response) error) error {
+// followRedirects makes one try. A POST stays a POST, except after 303: servers
+// that move to https answer 301 and still expect the query.
+func (c *Client) followRedirects(ctx context.Context, req Request, target *url.URL, lastTry bool, read func(*Response) error) error {
 	for range maxRedirects + 1 {
-		err := c.exchange(ctx, req, target, last, read)
+		err := c.send(ctx, req, target, lastTry, read)
 		moved, ok := errors.AsType[*redirect](err)
 		if !ok {
 			return err
@@ -185,7 +181,7 @@ func (c *Client) follow(ctx context.Context, req Request, target *url.URL, last 
 			req.Method, req.Body = http.MethodGet, nil
 		}
 		if !slices.Contains(trustedOrigins(from), origin(target)) {
-			if req, err = c.vault.disarm(req, from); err != nil {
+			if req, err = c.withoutCredentials(req, from); err != nil {
 				return fmt.Errorf("redirected to %s: %w", origin(target), err)
 			}
 		}
@@ -193,8 +189,9 @@ func (c *Client) follow(ctx context.Context, req Request, target *url.URL, last 
 	return fmt.Errorf("more than %d redirects", maxRedirects)
 }
 
-// exchange makes one request within its host's limits.
-func (c *Client) exchange(ctx context.Context, req Request, target *url.URL, last bool, read func(*Response) error) error {
+// send makes one request within its host's limits. After a run of failures
+// it also probes whether the host is down.
+func (c *Client) send(ctx context.Context, req Request, target *url.URL, lastTry bool, read func(*Response) error) error {
 	host := c.host(target)
 	release, err := host.acquire(ctx)
 	if err != nil {
@@ -206,10 +203,10 @@ func (c *Client) exchange(ctx context.Context, req Request, target *url.URL, las
 	if ctx.Err() != nil {
 		return err
 	}
-	if witness := host.observe(target, started, err, last); witness != nil && host.waitUntilWelcome(ctx) == nil {
-		probe := c.roundTrip(ctx, Request{}, witness, func() {}, func(*Response) error { return nil })
-		if isHostFault(probe) {
-			host.giveUp(err)
+	if probeURL := host.recordOutcome(target, started, err, lastTry); probeURL != nil && host.waitUntilReady(ctx) == nil {
+		probe := c.roundTrip(ctx, Request{}, probeURL, func() {}, func(*Response) error { return nil })
+		if isHostFailure(probe) {
+			host.markDown(err)
 		}
 	}
 	return err
@@ -218,20 +215,20 @@ func (c *Client) exchange(ctx context.Context, req Request, target *url.URL, las
 func (c *Client) roundTrip(ctx context.Context, req Request, target *url.URL, bodyRead func(), read func(*Response) error) error {
 	ctx, watch := newWatchdog(ctx, c.config.Timeout)
 	defer watch.stop()
-	wire, err := http.NewRequestWithContext(ctx, req.Method, target.String(), bytes.NewReader(req.Body))
+	httpReq, err := http.NewRequestWithContext(ctx, req.Method, target.String(), bytes.NewReader(req.Body))
 	if err != nil {
 		return err
 	}
-	wire.Header = http.Header{"User-Agent": {userAgent}, "Accept": {"application/xml, text/xml, */*;q=0.1"}, "Accept-Encoding": {"gzip"}}
-	maps.Copy(wire.Header, req.Header)
-	c.vault.sign(wire)
+	httpReq.Header = http.Header{"User-Agent": {userAgent}, "Accept": {"application/xml, text/xml, */*;q=0.1"}, "Accept-Encoding": {"gzip"}}
+	maps.Copy(httpReq.Header, req.Header)
+	c.authenticate(httpReq)
 
-	reply, err := c.transport.RoundTrip(wire)
+	reply, err := c.transport.RoundTrip(httpReq)
 	if err != nil {
 		return connectionError(ctx, err)
 	}
 	defer reply.Body.Close()
-	c.vault.keepCookies(target, reply)
+	c.storeCookies(target, reply)
 	resp := newResponse(ctx, req, target, reply, watch, bodyRead)
 	defer resp.close()
 	if err := resp.statusError(); err != nil {

@@ -34,7 +34,11 @@ func TestRetries(t *testing.T) {
 		"501":                 {status(501), "HTTP 501", 1},
 		"redirect to nowhere": {status(302), "HTTP 302", 1},
 	} {
-		inWorld(t, name, func(w *world) {
+		run := onLoopback
+		if strings.Contains(c.message, "stalled") {
+			run = onPipes
+		}
+		run(t, name, func(w *testWeb) {
 			w.serve(c.fault)
 			wantGet(w.T, w.client(Config{}), site, "!"+c.message)
 			w.wantRequests(c.tries)
@@ -50,14 +54,14 @@ func TestRetries(t *testing.T) {
 			}
 		})
 	}
-	inWorld(t, "the reader finds the body cut off", func(w *world) {
+	onLoopback(t, "the reader finds the body cut off", func(w *testWeb) {
 		err := w.client(Config{}).Do(w.Context(), Request{URL: site}, func(*Response) error { return io.ErrUnexpectedEOF })
 		if !errors.Is(err, io.ErrUnexpectedEOF) {
 			w.Errorf("error = %v", err)
 		}
 		w.wantRequests(4)
 	})
-	inWorld(t, "waits double", func(w *world) {
+	onPipes(t, "waits double", func(w *testWeb) {
 		w.serve(status(503))
 		wantGet(w.T, w.client(Config{}), site, "!503")
 		at, _ := w.seen()
@@ -71,7 +75,7 @@ func TestRetries(t *testing.T) {
 
 func TestCancelling(t *testing.T) {
 	for name, handler := range map[string]http.HandlerFunc{"a stall": stall, "a body": midBody(stall), "a pause": status(429, "Retry-After", "60")} {
-		inWorld(t, name, func(w *world) {
+		onPipes(t, name, func(w *testWeb) {
 			w.serve(handler)
 			ctx, cancel := context.WithCancel(w.Context())
 			time.AfterFunc(5*time.Second, cancel)
@@ -129,15 +133,22 @@ func TestBodies(t *testing.T) {
 		"gzip bomb":                  {zipped(bomb, len(bomb)), tooLarge},
 		"gzip cut off":               {zipped(packed[:20], 20), "!unexpected EOF"},
 		"not gzip after all":         {zipped([]byte(full), limit), "!the compressed reply is damaged"},
-		"slow but steady":            {drip(10), "xxxxxxxxxx"},
-		"trickling for half an hour": {drip(100), "!trickled for 30m0s"},
 	} {
-		inWorld(t, name, func(w *world) {
+		onLoopback(t, name, func(w *testWeb) {
 			w.serve(c.handler)
 			wantReply(w.T, w.client(Config{}), Request{URL: site, MaxSize: limit, SizeFlag: "--size"}, c.want)
 			if c.want == tooLarge {
 				w.wantRequests(1)
 			}
+		})
+	}
+}
+
+func TestSlowBodies(t *testing.T) {
+	for minutes, want := range map[int]string{10: "xxxxxxxxxx", 100: "!trickled for 30m0s"} {
+		onPipes(t, want, func(w *testWeb) {
+			w.serve(drip(minutes))
+			wantGet(w.T, w.client(Config{}), site, want)
 		})
 	}
 }
@@ -160,7 +171,7 @@ func TestRedirects(t *testing.T) {
 		{302, "file:///record.xml", "!does not start with http"},
 		{302, "ftp://site.test/", "!does not start with http"},
 	} {
-		inWorld(t, c.location, func(w *world) {
+		onLoopback(t, c.location, func(w *testWeb) {
 			w.serve(route("/old", status(c.status, "Location", c.location), echo))
 			wantReply(w.T, w.client(Config{}), Request{Method: "POST", URL: site + "/old", Body: []byte("query")}, c.want)
 		})
@@ -168,7 +179,7 @@ func TestRedirects(t *testing.T) {
 }
 
 func TestSaysWhoItIsAndReusesItsConnection(t *testing.T) {
-	inWorld(t, "", func(w *world) {
+	onLoopback(t, "", func(w *testWeb) {
 		w.serve(func(out http.ResponseWriter, r *http.Request) { fmt.Fprintf(out, "%.8s", r.UserAgent()) })
 		c := w.client(Config{})
 		for range 3 {

@@ -17,7 +17,7 @@ import (
 // StatusError reports a reply whose status is no success.
 type StatusError struct {
 	Code int
-	Body []byte // its start
+	Body []byte // up to reply.HeadSize bytes of it
 
 	retryAfter time.Duration
 }
@@ -47,7 +47,7 @@ func Status(err error) int {
 // Unreachable reports whether err means that no whole reply came, as opposed
 // to a reply that refuses.
 func Unreachable(err error) bool {
-	return is[*brokenError](err) || is[*timeoutError](err) || is[*deadError](err) || is[*setupError](err)
+	return is[*transientError](err) || is[*timeoutError](err) || is[*hostDownError](err) || is[*permanentError](err)
 }
 
 type redirect struct {
@@ -66,42 +66,42 @@ func (e *timeoutError) Error() string {
 	return fmt.Sprintf("timed out: the reply %s for %v; raise --timeout if the server is only slow", e.how, e.after)
 }
 
-// brokenError is a connection that failed in a way that may pass.
-type brokenError struct{ cause error }
+// transientError is a connection failure that a retry may fix.
+type transientError struct{ cause error }
 
-func (e *brokenError) Error() string { return "the connection failed: " + e.cause.Error() }
-func (e *brokenError) Unwrap() error { return e.cause }
+func (e *transientError) Error() string { return "the connection failed: " + e.cause.Error() }
+func (e *transientError) Unwrap() error { return e.cause }
 
-// setupError is a connection that will fail the same way every time.
-type setupError struct{ error }
+// permanentError is a connection failure that would recur on every try.
+type permanentError struct{ error }
 
-func (e *setupError) Unwrap() error { return e.error }
+func (e *permanentError) Unwrap() error { return e.error }
 
-type deadError struct {
+type hostDownError struct {
 	host  string
 	cause error
 }
 
-func (e *deadError) Error() string {
+func (e *hostDownError) Error() string {
 	return fmt.Sprintf("not requested, as %s keeps failing (%v)", e.host, e.cause)
 }
 
-// connectionError sorts a transport's error, and strips the port numbers that
-// would make equal failures look different.
+// connectionError classifies a transport's error, and strips the port numbers
+// that would make equal failures look different.
 func connectionError(ctx context.Context, err error) error {
 	if cause := context.Cause(ctx); cause != nil {
 		return cause
 	}
 	if is[*tls.CertificateVerificationError](err) {
-		return &setupError{fmt.Errorf("%w; if the server has its own CA, add that with --ca-cert", err)}
+		return &permanentError{fmt.Errorf("%w; if the server has its own CA, add that with --ca-cert", err)}
 	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
-		return &setupError{fmt.Errorf("there is no host %s; check the URL", dns.Name)}
+		return &permanentError{fmt.Errorf("there is no host %s; check the URL", dns.Name)}
 	}
 	if is[tls.RecordHeaderError](err) {
-		return &setupError{errors.New("the server does not speak TLS; try http:// instead of https://")}
+		return &permanentError{errors.New("the server does not speak TLS; try http:// instead of https://")}
 	}
-	if refused, ok := errors.AsType[*setupError](err); ok {
+	if refused, ok := errors.AsType[*permanentError](err); ok {
 		return refused
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok {
@@ -110,13 +110,13 @@ func connectionError(ctx context.Context, err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the reply was cut off")
 	}
-	return &brokenError{err}
+	return &transientError{err}
 }
 
-// isHostFault reports whether err may mean that the host is in trouble.
-func isHostFault(err error) bool {
+// isHostFailure reports whether err may mean that the host is in trouble.
+func isHostFailure(err error) bool {
 	code := Status(err)
-	return is[*brokenError](err) || is[*timeoutError](err) || code == http.StatusTooManyRequests ||
+	return is[*transientError](err) || is[*timeoutError](err) || code == http.StatusTooManyRequests ||
 		code == http.StatusRequestTimeout || code >= 500 && code != http.StatusNotImplemented
 }
 
@@ -126,13 +126,13 @@ func isTimeout(err error) bool {
 	return ok && failed.Timeout() || is[*timeoutError](err)
 }
 
-// isOverload reports whether err is a host fault that one bad dataset does not cause.
+// isOverload reports whether err is a host failure that one bad dataset does not cause.
 func isOverload(err error) bool {
 	code := Status(err)
 	return isTimeout(err) || code == http.StatusTooManyRequests || code == http.StatusServiceUnavailable || code == http.StatusGatewayTimeout
 }
 
-func isTransient(err error) bool { return isHostFault(err) || errors.Is(err, io.ErrUnexpectedEOF) }
+func isRetryable(err error) bool { return isHostFailure(err) || errors.Is(err, io.ErrUnexpectedEOF) }
 
 func is[E error](err error) bool {
 	_, ok := errors.AsType[E](err)

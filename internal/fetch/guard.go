@@ -19,8 +19,8 @@ type guard struct {
 	starts map[string]bool // as host:port
 
 	mu sync.Mutex
-	// private is what each start first resolved to. It is kept, so that a
-	// public name cannot turn private during a run.
+	// private says whether each start first resolved to private addresses only.
+	// The first answer is kept, so that DNS cannot change it during a run.
 	private map[string]bool
 }
 
@@ -41,7 +41,7 @@ func (g *guard) allowed(ctx context.Context, hostPort string) ([]string, error) 
 	}
 	if !g.off && slices.ContainsFunc(addrs, isPrivate) && !g.isPrivateStart(hostPort) && !g.allStartsPrivate(ctx) {
 		if addrs = slices.DeleteFunc(addrs, isPrivate); len(addrs) == 0 {
-			return nil, &setupError{fmt.Errorf("refused: a public start URL led to the private address of %s; "+
+			return nil, &permanentError{fmt.Errorf("refused: a public start URL led to the private address of %s; "+
 				"pass --allow-private if you trust it", (&url.URL{Host: hostPort}).Hostname())}
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// No test here touches a socket: names resolve and addresses answer in a world.
+// No test here touches a socket: names resolve and addresses answer in memory.
 
 const refused = "!led to the private address"
 
@@ -43,7 +43,7 @@ func TestGuard(t *testing.T) {
 		"mixed starts, to a start":        {starts: []string{inside, site}, url: inside, dialled: "10.0.0.1:80"},
 		"mixed starts, to its other port": {starts: []string{inside, site}, url: inside + ":81"},
 	} {
-		inWorld(t, name, func(w *world) {
+		onPipes(t, name, func(w *testWeb) {
 			w.dns = map[string][]string{"inside.test": {"10.0.0.1"}, "mixed.test": {"10.0.0.1", "2001:db8::1", "203.0.113.9"}}
 			want, dialled := refused, []string(nil)
 			if c.dialled != "" {
@@ -55,26 +55,26 @@ func TestGuard(t *testing.T) {
 			}
 		})
 	}
-	inWorld(t, "by redirect", func(w *world) {
+	onPipes(t, "by redirect", func(w *testWeb) {
 		w.serve(status(302, "Location", "http://10.0.0.1/"))
 		wantGet(w.T, w.client(Config{}), site, refused)
 		w.wantRequests(1)
 	})
-	inWorld(t, "a start that turns private", func(w *world) {
+	onPipes(t, "a start that turns private", func(w *testWeb) {
 		c := w.client(Config{})
 		wantGet(w.T, c, site, "ok")
 		c.Close()
 		w.dns = map[string][]string{"site.test": {"10.0.0.1"}}
 		wantGet(w.T, c, site, refused)
 	})
-	inWorld(t, "an unknown host", func(w *world) {
+	onPipes(t, "an unknown host", func(w *testWeb) {
 		w.dns = map[string][]string{"site.test": nil}
 		wantGet(w.T, w.client(Config{}), site, "!there is no host site.test")
 	})
 }
 
 func TestProxy(t *testing.T) {
-	inWorld(t, "", func(w *world) {
+	onPipes(t, "", func(w *testWeb) {
 		w.dns = map[string][]string{"known-to-the-proxy.test": nil}
 		w.serve(func(out http.ResponseWriter, r *http.Request) { say(r.RequestURI)(out, r) })
 		c := w.client(Config{})

@@ -14,16 +14,16 @@ import (
 )
 
 const (
-	// capacity is shared out among the requests in flight, each taking
-	// capacity/limit, which lets the limit move while requests wait in line.
+	// capacity is the size of a host's semaphore, which cannot be resized. Each
+	// request takes capacity/limit of it, so changing limit has the same effect.
 	capacity = 1 << 30
 
-	successesToSpeedUp   = 8
-	strikesToProbe       = 4
-	strikesToStopRetries = 8
-	strikesToGiveUp      = 32
-	giveUpFor            = 30 * time.Second
-	maxRetryAfter        = 5 * time.Minute
+	successesToSpeedUp    = 8
+	failuresToProbe       = 4
+	failuresToStopRetries = 8
+	failuresToMarkDown    = 32
+	downPeriod            = 30 * time.Second
+	maxRetryAfter         = 5 * time.Minute
 )
 
 // Hosts keeps the limits and the health of each host. The zero value is ready.
@@ -39,8 +39,8 @@ func (hs *Hosts) get(u *url.URL, workers int, perSecond float64) *host {
 	h := hs.byName[name]
 	if h == nil {
 		h = &host{
-			name: name, slots: semaphore.NewWeighted(capacity), pace: rate.NewLimiter(rate.Inf, 1),
-			workers: workers, limit: workers, witness: &url.URL{Scheme: u.Scheme, Host: u.Host, Path: "/"},
+			name: name, slots: semaphore.NewWeighted(capacity), limiter: rate.NewLimiter(rate.Inf, 1),
+			workers: workers, limit: workers, probeURL: &url.URL{Scheme: u.Scheme, Host: u.Host, Path: "/"},
 		}
 		if hs.byName == nil {
 			hs.byName = map[string]*host{}
@@ -52,32 +52,33 @@ func (hs *Hosts) get(u *url.URL, workers int, perSecond float64) *host {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.workers, h.limit = min(h.workers, workers), min(h.limit, workers)
-	if perSecond > 0 && rate.Limit(perSecond) < h.pace.Limit() {
-		h.pace.SetLimit(rate.Limit(perSecond))
+	if perSecond > 0 && rate.Limit(perSecond) < h.limiter.Limit() {
+		h.limiter.SetLimit(rate.Limit(perSecond))
 	}
 	return h
 }
 
+// host is the rate limiter and circuit breaker of one server.
 type host struct {
-	name  string
-	slots *semaphore.Weighted
-	pace  *rate.Limiter
+	name    string
+	slots   *semaphore.Weighted
+	limiter *rate.Limiter
 
 	mu         sync.Mutex
 	workers    int  // the configured cap
 	limit      int  // the cap now, lower while the host struggles
 	successes  int  // since limit last moved
-	shaky      bool // a request has failed since lastAnswer
+	failedOnce bool // a request has failed since lastAnswer
 	lastAnswer time.Time
-	witness    *url.URL // the last URL that answered
-	strikes    int      // failures since lastAnswer
-	resumeAt   time.Time
-	dead       error
-	deadUntil  time.Time
+	probeURL   *url.URL  // the last URL that answered
+	failures   int       // requests that timed out or failed their last try, since lastAnswer
+	resumeAt   time.Time // from Retry-After
+	downErr    error     // what requests fail with, unsent, until downUntil
+	downUntil  time.Time
 }
 
-// acquire waits for the host's turn. release may be called more than once, from
-// one goroutine.
+// acquire waits until a request may be sent. release may be called more than
+// once, from one goroutine.
 func (h *host) acquire(ctx context.Context) (release func(), err error) {
 	h.mu.Lock()
 	share := int64(capacity / h.limit)
@@ -89,23 +90,23 @@ func (h *host) acquire(ctx context.Context) (release func(), err error) {
 		h.slots.Release(share)
 		share = 0
 	}
-	if err := h.waitUntilWelcome(ctx); err != nil {
+	if err := h.waitUntilReady(ctx); err != nil {
 		release()
 		return nil, err
 	}
 	return release, nil
 }
 
-func (h *host) waitUntilWelcome(ctx context.Context) error {
+func (h *host) waitUntilReady(ctx context.Context) error {
 	for {
 		h.mu.Lock()
-		pause, dead, deadUntil := time.Until(h.resumeAt), h.dead, h.deadUntil
+		pause, downErr, downUntil := time.Until(h.resumeAt), h.downErr, h.downUntil
 		h.mu.Unlock()
-		if dead != nil && time.Now().Before(deadUntil) {
-			return dead
+		if downErr != nil && time.Now().Before(downUntil) {
+			return downErr
 		}
 		if pause <= 0 {
-			return h.pace.Wait(ctx)
+			return h.limiter.Wait(ctx)
 		}
 		select {
 		case <-ctx.Done():
@@ -115,13 +116,13 @@ func (h *host) waitUntilWelcome(ctx context.Context) error {
 	}
 }
 
-// observe learns from the outcome of a request. If the host may be dead, it
-// returns a URL that worked before: only that tells a dead host from a run of
-// datasets that always fail.
-func (h *host) observe(target *url.URL, started time.Time, err error, lastTry bool) (witness *url.URL) {
+// recordOutcome adjusts the host's limit after a request. If the host may be
+// down, it returns a URL that worked before, for the caller to probe: nothing
+// else tells a host that is down from a run of datasets that always fail.
+func (h *host) recordOutcome(target *url.URL, started time.Time, err error, lastTry bool) (probeURL *url.URL) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if !isHostFault(err) {
+	if !isHostFailure(err) {
 		h.answered(target)
 		return nil
 	}
@@ -129,10 +130,10 @@ func (h *host) observe(target *url.URL, started time.Time, err error, lastTry bo
 	// load; nor is one lost connection or slow dataset among answers.
 	switch status := Status(err); {
 	case status == http.StatusInternalServerError:
-	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable, h.shaky:
+	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable, h.failedOnce:
 		h.limit, h.successes = max(h.limit/2, 1), 0
 	default:
-		h.shaky = true
+		h.failedOnce = true
 	}
 	if status, ok := errors.AsType[*StatusError](err); ok && status.retryAfter > 0 {
 		h.pause(status.retryAfter)
@@ -140,17 +141,17 @@ func (h *host) observe(target *url.URL, started time.Time, err error, lastTry bo
 	if h.lastAnswer.After(started) || !lastTry && !isTimeout(err) {
 		return nil
 	}
-	h.strikes++
-	if isOverload(err) && h.strikes >= strikesToGiveUp {
-		h.markDead(err, giveUpFor)
-	} else if powerOfTwo := h.strikes&(h.strikes-1) == 0; powerOfTwo && h.strikes >= strikesToProbe {
-		return h.witness
+	h.failures++
+	if isOverload(err) && h.failures >= failuresToMarkDown {
+		h.markDownFor(err, downPeriod)
+	} else if powerOfTwo := h.failures&(h.failures-1) == 0; powerOfTwo && h.failures >= failuresToProbe {
+		return h.probeURL
 	}
 	return nil
 }
 
 func (h *host) answered(target *url.URL) {
-	h.lastAnswer, h.witness, h.strikes, h.shaky = time.Now(), target, 0, false
+	h.lastAnswer, h.probeURL, h.failures, h.failedOnce = time.Now(), target, 0, false
 	if h.successes++; h.successes >= successesToSpeedUp {
 		h.limit, h.successes = min(h.limit+1, h.workers), 0
 	}
@@ -158,21 +159,21 @@ func (h *host) answered(target *url.URL) {
 
 func (h *host) pause(wait time.Duration) {
 	if wait > maxRetryAfter {
-		h.markDead(fmt.Errorf("it asks to be left alone for %v", wait.Round(time.Second)), wait)
+		h.markDownFor(fmt.Errorf("it asks to be left alone for %v", wait.Round(time.Second)), wait)
 	} else if until := time.Now().Add(wait); until.After(h.resumeAt) {
 		h.resumeAt = until
 	}
 }
 
-func (h *host) giveUp(cause error) {
+func (h *host) markDown(cause error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.markDead(cause, giveUpFor)
+	h.markDownFor(cause, downPeriod)
 }
 
-func (h *host) markDead(cause error, period time.Duration) {
-	if until := time.Now().Add(period); until.After(h.deadUntil) {
-		h.dead, h.deadUntil, h.strikes = &deadError{h.name, cause}, until, 0
+func (h *host) markDownFor(cause error, period time.Duration) {
+	if until := time.Now().Add(period); until.After(h.downUntil) {
+		h.downErr, h.downUntil, h.failures = &hostDownError{h.name, cause}, until, 0
 	}
 }
 
@@ -180,5 +181,5 @@ func (h *host) markDead(cause error, period time.Duration) {
 func (h *host) keepsFailing() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.strikes >= strikesToStopRetries
+	return h.failures >= failuresToStopRetries
 }

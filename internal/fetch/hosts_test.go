@@ -10,7 +10,7 @@ import (
 )
 
 // wantPeak requires a burst of requests to overlap n deep.
-func (w *world) wantPeak(c *Client, n int) {
+func (w *testWeb) wantPeak(c *Client, n int) {
 	w.Helper()
 	w.serve(slow(say("ok")))
 	together(DefaultWorkers+1, func() { wantGet(w.T, c, site, "ok") })
@@ -20,7 +20,7 @@ func (w *world) wantPeak(c *Client, n int) {
 }
 
 func TestLimits(t *testing.T) {
-	inWorld(t, "the strictest cap holds for all clients, host by host", func(w *world) {
+	onPipes(t, "the strictest cap holds for all clients, host by host", func(w *testWeb) {
 		hosts := new(Hosts)
 		wide, narrow := w.client(Config{Hosts: hosts}), w.client(Config{Hosts: hosts, Settings: Settings{Workers: 2}})
 		w.serve(slow(say("ok")))
@@ -36,7 +36,7 @@ func TestLimits(t *testing.T) {
 			w.Errorf("%d requests in flight to another host", peak)
 		}
 	})
-	inWorld(t, "rate", func(w *world) {
+	onPipes(t, "rate", func(w *testWeb) {
 		c := w.client(Config{Settings: Settings{Rate: 0.5}})
 		together(3, func() { wantGet(w.T, c, site, "ok") })
 		if at, _ := w.seen(); !slices.Equal(at, []time.Duration{0, 2 * time.Second, 4 * time.Second}) {
@@ -44,7 +44,7 @@ func TestLimits(t *testing.T) {
 		}
 	})
 	for code, peak := range map[int]int{503: DefaultWorkers / 2, 500: DefaultWorkers} {
-		inWorld(t, "slowing down after "+http.StatusText(code), func(w *world) {
+		onPipes(t, "slowing down after "+http.StatusText(code), func(w *testWeb) {
 			c := w.client(Config{})
 			w.serve(atFirst(status(code)))
 			wantGet(w.T, c, site, "ok")
@@ -60,7 +60,7 @@ func TestRetryAfter(t *testing.T) {
 		"seconds":                      {"Retry-After", "90"},
 		"a date by the server's clock": {"Retry-After", "Mon, 01 Jan 2024 00:01:30 GMT", "Date", "Mon, 01 Jan 2024 00:00:00 GMT"},
 	} {
-		inWorld(t, name+" holds back every request", func(w *world) {
+		onPipes(t, name+" holds back every request", func(w *testWeb) {
 			c := w.client(Config{})
 			w.serve(atFirst(status(429, header...)))
 			wantReply(w.T, c, Request{URL: site, Once: true}, "!429")
@@ -70,17 +70,17 @@ func TestRetryAfter(t *testing.T) {
 			}
 		})
 	}
-	inWorld(t, "holds back the look at whether the host lives", func(w *world) {
+	onPipes(t, "holds back the look at whether the host lives", func(w *testWeb) {
 		c := w.client(Config{})
 		w.serve(status(429, "Retry-After", "10"))
-		for range strikesToProbe {
+		for range failuresToProbe {
 			wantReply(w.T, c, Request{URL: site, Once: true}, "!429")
 		}
-		if at, _ := w.seen(); len(at) != strikesToProbe+1 || at[strikesToProbe] != strikesToProbe*10*time.Second {
+		if at, _ := w.seen(); len(at) != failuresToProbe+1 || at[failuresToProbe] != failuresToProbe*10*time.Second {
 			w.Errorf("requests at %v", at)
 		}
 	})
-	inWorld(t, "an hour is not waited for", func(w *world) {
+	onPipes(t, "an hour is not waited for", func(w *testWeb) {
 		w.serve(status(503, "Retry-After", "3600"))
 		wantGet(w.T, w.client(Config{}), site, "!asks to be left alone for 1h")
 		w.wantRequests(1)
@@ -99,7 +99,7 @@ func TestDeadHostIsGivenUp(t *testing.T) {
 		"answers 500":         {handler: status(500), attempts: 17},
 		"stalls":              {handler: stall, attempts: 5},
 	} {
-		inWorld(t, name, func(w *world) {
+		onPipes(t, name, func(w *testWeb) {
 			client := w.client(Config{})
 			w.serve(c.handler)
 			w.dialErr = c.dialErr
@@ -114,7 +114,7 @@ func TestDeadHostIsGivenUp(t *testing.T) {
 			w.serve(say("ok"))
 			w.dialErr = nil
 			wantGet(w.T, client, "http://other.test", "ok")
-			time.Sleep(giveUpFor)
+			time.Sleep(downPeriod)
 			wantGet(w.T, client, site, "ok")
 		})
 	}
@@ -122,7 +122,7 @@ func TestDeadHostIsGivenUp(t *testing.T) {
 
 func TestFailingDatasetsAreNoDeadHost(t *testing.T) {
 	for name, fault := range map[string]http.HandlerFunc{"500": status(500), "502": status(502), "cut off": midBody(hangUp)} {
-		inWorld(t, name, func(w *world) {
+		onLoopback(t, name, func(w *testWeb) {
 			c := w.client(Config{})
 			w.serve(route("/good", say("ok"), fault))
 			wantGet(w.T, c, site+"/good", "ok")

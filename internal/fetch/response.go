@@ -26,24 +26,24 @@ type Response struct {
 	Status int
 	Header http.Header
 
-	wire     *wireReader
-	body     io.Reader // nil until a compressed body is first read
-	unzipper *gzip.Reader
-	length   int64 // as announced, or -1
-	maxSize  int64
-	sizeFlag string
-	size     int64
-	ended    func() // frees the host's slot, so that checking a body does not hold it
+	raw        *watchedReader
+	body       io.Reader // nil until a compressed body is first read
+	gzipReader *gzip.Reader
+	length     int64 // as announced, or -1
+	maxSize    int64
+	sizeFlag   string
+	size       int64
+	release    func() // frees the host's slot, so that checking a body does not hold it
 }
 
-func newResponse(ctx context.Context, req Request, target *url.URL, reply *http.Response, watch *watchdog, ended func()) *Response {
+func newResponse(ctx context.Context, req Request, target *url.URL, reply *http.Response, watch *watchdog, release func()) *Response {
 	r := &Response{
 		URL: target, Status: reply.StatusCode, Header: reply.Header,
-		wire: &wireReader{ctx, reply.Body, watch}, length: reply.ContentLength,
-		maxSize: cmp.Or(req.MaxSize, DefaultMaxSize), sizeFlag: req.SizeFlag, ended: ended,
+		raw: &watchedReader{ctx, reply.Body, watch}, length: reply.ContentLength,
+		maxSize: cmp.Or(req.MaxSize, DefaultMaxSize), sizeFlag: req.SizeFlag, release: release,
 	}
 	if !strings.HasSuffix(strings.ToLower(reply.Header.Get("Content-Encoding")), "gzip") {
-		r.body = r.wire
+		r.body = r.raw
 	}
 	return r
 }
@@ -53,34 +53,34 @@ func (r *Response) Read(p []byte) (int, error) {
 		return 0, r.tooLarge()
 	}
 	if r.body == nil {
-		r.unzipper = unzippers.Get().(*gzip.Reader)
-		if err := r.unzipper.Reset(r.wire); err != nil {
+		r.gzipReader = gzipReaders.Get().(*gzip.Reader)
+		if err := r.gzipReader.Reset(r.raw); err != nil {
 			return 0, decodingError(err)
 		}
 		// pycsw 2.6 announces the length before compression. The gzip trailer
 		// proves the body whole, so there is no need to wait for the rest.
-		r.unzipper.Multistream(r.length < 0)
-		r.body = r.unzipper
+		r.gzipReader.Multistream(r.length < 0)
+		r.body = r.gzipReader
 	}
 	n, err := r.body.Read(p)
 	if r.size += int64(n); r.size > r.maxSize {
 		return 0, r.tooLarge()
 	}
 	if err == io.EOF && r.Status < http.StatusBadRequest {
-		r.ended()
+		r.release()
 	}
 	return n, decodingError(err)
 }
 
-// An unzipper and a growing buffer are each as large as a typical record.
+// These are pooled, as each costs as much to allocate as a typical record.
 var (
-	unzippers = sync.Pool{New: func() any { return new(gzip.Reader) }}
-	buffers   = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+	gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
+	buffers     = sync.Pool{New: func() any { return new([256 << 10]byte) }}
 )
 
 func (r *Response) close() {
-	if r.unzipper != nil {
-		unzippers.Put(r.unzipper)
+	if r.gzipReader != nil {
+		gzipReaders.Put(r.gzipReader)
 	}
 }
 
@@ -93,14 +93,14 @@ func decodingError(err error) error {
 
 // Bytes reads the whole body.
 func (r *Response) Bytes() ([]byte, error) {
-	if r.body != io.Reader(r.wire) || r.length <= 0 || r.length > r.maxSize {
+	if r.body != io.Reader(r.raw) || r.length <= 0 || r.length > r.maxSize {
 		return r.readUnsized()
 	}
 	body := make([]byte, r.length)
 	if _, err := io.ReadFull(r, body); err != nil {
 		return nil, err
 	}
-	r.ended()
+	r.release()
 	return body, nil
 }
 
@@ -160,14 +160,14 @@ func parseRetryAfter(header http.Header) time.Duration {
 	return time.Until(at)
 }
 
-// wireReader reads a body off the connection, and tells the watchdog.
-type wireReader struct {
+// watchedReader reads a body, and resets the watchdog whenever data arrives.
+type watchedReader struct {
 	ctx   context.Context
 	body  io.Reader
 	watch *watchdog
 }
 
-func (w *wireReader) Read(p []byte) (int, error) {
+func (w *watchedReader) Read(p []byte) (int, error) {
 	n, err := w.body.Read(p)
 	if err != nil && err != io.EOF {
 		return n, connectionError(w.ctx, err)
@@ -176,32 +176,31 @@ func (w *wireReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// dripFactor times the timeout is as long as a reply may take in all, however
-// steadily it trickles.
-const dripFactor = 15
+// A reply that keeps trickling in is cancelled after this many times the timeout.
+const totalTimeoutFactor = 15
 
 // watchdog cancels a request that stalls.
 type watchdog struct {
-	timeout time.Duration
-	giveUp  time.Time
-	timer   *time.Timer
-	cancel  context.CancelCauseFunc
+	timeout  time.Duration
+	deadline time.Time
+	timer    *time.Timer
+	cancel   context.CancelCauseFunc
 }
 
 func newWatchdog(ctx context.Context, timeout time.Duration) (context.Context, *watchdog) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	w := &watchdog{timeout: timeout, giveUp: time.Now().Add(dripFactor * timeout), cancel: cancel}
+	w := &watchdog{timeout: timeout, deadline: time.Now().Add(totalTimeoutFactor * timeout), cancel: cancel}
 	w.timer = time.AfterFunc(timeout, func() {
-		if time.Now().Before(w.giveUp) {
+		if time.Now().Before(w.deadline) {
 			cancel(&timeoutError{"stalled", timeout})
 		} else {
-			cancel(&timeoutError{"trickled", dripFactor * timeout})
+			cancel(&timeoutError{"trickled", totalTimeoutFactor * timeout})
 		}
 	})
 	return ctx, w
 }
 
-func (w *watchdog) progress() { w.timer.Reset(min(w.timeout, time.Until(w.giveUp))) }
+func (w *watchdog) progress() { w.timer.Reset(min(w.timeout, time.Until(w.deadline))) }
 
 func (w *watchdog) stop() {
 	w.timer.Stop()

@@ -78,9 +78,9 @@ func trustedRoots(file string) (*x509.CertPool, error) {
 type toProxy struct{}
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	if proxy, _ := t.Proxy(req); proxy != nil { // the pool reports a bad proxy setting
-		// Only the proxy may be able to resolve the name, so only a refusal counts.
-		if _, err := t.guard.allowed(req.Context(), address(req.URL)); is[*setupError](err) {
+	if proxy, _ := t.Proxy(req); proxy != nil { // Transport.RoundTrip reports a bad proxy setting
+		// A failed lookup is no error here, as the proxy may know the name.
+		if _, err := t.guard.allowed(req.Context(), address(req.URL)); is[*permanentError](err) {
 			return nil, err
 		}
 		req = req.WithContext(context.WithValue(req.Context(), toProxy{}, true))
@@ -88,8 +88,8 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return t.Transport.RoundTrip(req)
 }
 
-// dial connects to the very addresses that were judged, so that a second
-// answer from DNS cannot differ from the first.
+// dial connects to the addresses that the guard checked, not to the name, as a
+// second DNS lookup could give a different answer.
 func (t *transport) dial(ctx context.Context, _, address string) (net.Conn, error) {
 	if ctx.Value(toProxy{}) != nil {
 		return t.network.dial(ctx, address)

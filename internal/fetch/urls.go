@@ -1,7 +1,6 @@
 package fetch
 
 import (
-	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -15,7 +14,7 @@ func ParseURL(text string) (*url.URL, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a URL; write characters such as / ? # in a password as %%2F %%3F %%23", Redact(text))
 	}
-	return u, requireWeb(u, text)
+	return u, requireHTTP(u, text)
 }
 
 // Resolve reads a link that a server sent. Credentials and fragments in it are dropped.
@@ -24,10 +23,10 @@ func Resolve(base *url.URL, link string) (*url.URL, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a URL", Redact(link))
 	}
-	return Bare(u), requireWeb(u, link)
+	return Bare(u), requireHTTP(u, link)
 }
 
-func requireWeb(u *url.URL, text string) error {
+func requireHTTP(u *url.URL, text string) error {
 	switch {
 	case u.Scheme != "http" && u.Scheme != "https":
 		return fmt.Errorf("%q does not start with http:// or https://", Redact(text))
@@ -60,14 +59,14 @@ func Tidy(text string) string {
 	return text[:len(text)-len(rest)] + Escape(rest, "")
 }
 
-// Escape percent-encodes the bytes that cannot stand raw in a URL, and those in
-// also. A % that already starts an escape is kept unless also has it.
-func Escape(text, also string) string {
+// Escape percent-encodes the bytes that a URL may not contain, and any in extra.
+// A % that already starts an escape is kept, unless extra contains %.
+func Escape(text, extra string) string {
 	var out []byte
 	for i := range len(text) {
 		c := text[i]
 		raw := 'a' <= c && c <= 'z' || '/' <= c && c <= '9' ||
-			' ' < c && c < 0x7F && strings.IndexByte("\"<>\\^`{|}", c) < 0 && strings.IndexByte(also, c) < 0 &&
+			' ' < c && c < 0x7F && strings.IndexByte("\"<>\\^`{|}", c) < 0 && strings.IndexByte(extra, c) < 0 &&
 				(c != '%' || i+2 < len(text) && isHex(text[i+1]) && isHex(text[i+2]))
 		switch {
 		case !raw && out == nil:
@@ -95,7 +94,8 @@ func HostName(u *url.URL) string {
 	return strings.ToLower(u.Host)
 }
 
-// HostOf is a quick HostName for a URL that a collector has made.
+// HostOf is HostName without the cost of parsing. text must be a valid URL
+// without credentials.
 func HostOf(text string) string {
 	_, rest, _ := strings.Cut(text, "://")
 	host := rest[:strings.IndexAny(rest+"/", "/?#")]
@@ -112,6 +112,3 @@ func address(u *url.URL) string {
 }
 
 func origin(u *url.URL) string { return u.Scheme + "://" + address(u) }
-
-var errManyOrigins = errors.New("a user or header is given, but the URLs are on several servers and would all get it; " +
-	"give each server a source of its own, or put the credentials in its URLs")

@@ -17,7 +17,7 @@ import (
 	"github.com/harvest/harvest/internal/record/xmlscan"
 )
 
-// HeadSize is as much of a body as Describe looks at.
+// HeadSize is how many bytes of a body Describe reads.
 const HeadSize = 32 << 10
 
 // UnexpectedError reports a reply of the wrong kind.
@@ -33,8 +33,8 @@ func Unexpected(body []byte, wanted string) error {
 	return &UnexpectedError{Wanted: wanted, Got: Describe(body)}
 }
 
-// Explain improves on err, the fault found when scanning body as XML: for a
-// login page, that it is one says more than which tag is unclosed.
+// Explain replaces err, from scanning body as XML, with a description of body if
+// that is no XML at all: "got an HTML page" helps more than "unclosed tag".
 func Explain(body []byte, wanted string, err error) error {
 	text := bytes.TrimLeft(body, "\uFEFF \t\r\n")
 	switch {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -15,12 +16,12 @@ import (
 	"time"
 )
 
-// world is a network of pipes with one HTTP server behind every address. Its
-// clock is synctest's, so tests use the real defaults and never wait.
-type world struct {
+// testWeb has stubbed DNS and one HTTP server behind every address.
+type testWeb struct {
 	*testing.T
 	started time.Time
-	conns   chan net.Conn
+	conns   chan net.Conn    // on pipes only
+	server  *httptest.Server // on loopback only
 	handler http.HandlerFunc
 	dialErr error
 
@@ -34,10 +35,22 @@ type world struct {
 
 const site = "http://site.test"
 
-func inWorld(t *testing.T, name string, test func(w *world)) {
+// onLoopback runs a test over real sockets, with retries that barely wait.
+func onLoopback(t *testing.T, name string, test func(w *testWeb)) {
+	t.Run(name, func(t *testing.T) {
+		w := &testWeb{T: t, started: time.Now(), handler: say("ok")}
+		w.server = httptest.NewServer(w)
+		t.Cleanup(w.server.Close)
+		test(w)
+	})
+}
+
+// onPipes runs a test in memory on synctest's clock, which sockets would stop.
+// Tests about time use it to check the real defaults without waiting.
+func onPipes(t *testing.T, name string, test func(w *testWeb)) {
 	t.Run(name, func(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
-			w := &world{T: t, started: time.Now(), conns: make(chan net.Conn), handler: say("ok")}
+			w := &testWeb{T: t, started: time.Now(), conns: make(chan net.Conn), handler: say("ok")}
 			server := &http.Server{Handler: w}
 			go server.Serve(w)
 			defer time.Sleep(24 * time.Hour) // for handlers that are still asleep
@@ -48,16 +61,16 @@ func inWorld(t *testing.T, name string, test func(w *world)) {
 	})
 }
 
-func (w *world) Accept() (net.Conn, error) {
+func (w *testWeb) Accept() (net.Conn, error) {
 	if conn, open := <-w.conns; open {
 		return conn, nil
 	}
 	return nil, net.ErrClosed
 }
-func (w *world) Close() error   { close(w.conns); return nil }
-func (w *world) Addr() net.Addr { return &net.TCPAddr{} }
+func (w *testWeb) Close() error   { close(w.conns); return nil }
+func (w *testWeb) Addr() net.Addr { return &net.TCPAddr{} }
 
-func (w *world) ServeHTTP(out http.ResponseWriter, r *http.Request) {
+func (w *testWeb) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	w.mu.Lock()
 	w.arrivals = append(w.arrivals, time.Since(w.started))
 	w.inFlight++
@@ -73,28 +86,30 @@ func (w *world) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 }
 
 // serve replaces the handler and forgets the requests so far.
-func (w *world) serve(handler http.HandlerFunc) {
-	synctest.Wait()
+func (w *testWeb) serve(handler http.HandlerFunc) {
+	if w.server == nil {
+		synctest.Wait()
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.handler, w.arrivals, w.peak = handler, nil, 0
 }
 
 // seen returns when each request arrived, and the most that were in flight.
-func (w *world) seen() (arrivals []time.Duration, peak int) {
+func (w *testWeb) seen() (arrivals []time.Duration, peak int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.Clone(w.arrivals), w.peak
 }
 
-func (w *world) wantRequests(n int) {
+func (w *testWeb) wantRequests(n int) {
 	w.Helper()
 	if arrivals, _ := w.seen(); len(arrivals) != n {
 		w.Errorf("%d requests, want %d", len(arrivals), n)
 	}
 }
 
-func (w *world) lookup(_ context.Context, host string) (addrs []netip.Addr, err error) {
+func (w *testWeb) lookup(_ context.Context, host string) (addrs []netip.Addr, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	answers, known := w.dns[host]
@@ -111,23 +126,29 @@ func (w *world) lookup(_ context.Context, host string) (addrs []netip.Addr, err 
 	return addrs, nil
 }
 
-func (w *world) dial(_ context.Context, address string) (net.Conn, error) {
+func (w *testWeb) dial(_ context.Context, address string) (net.Conn, error) {
 	w.mu.Lock()
 	w.dialled = append(w.dialled, address)
 	w.mu.Unlock()
 	if w.dialErr != nil {
 		return nil, w.dialErr
 	}
+	if w.server != nil {
+		return net.Dial("tcp", w.server.Listener.Addr().String())
+	}
 	near, far := net.Pipe()
 	w.conns <- far
 	return near, nil
 }
 
-// client returns a client that can reach nothing but the world.
-func (w *world) client(config Config, starts ...string) *Client {
+// client returns a client that can reach nothing but the testWeb.
+func (w *testWeb) client(config Config, starts ...string) *Client {
 	w.Helper()
 	if len(starts) == 0 {
 		starts = []string{site}
+	}
+	if w.server != nil {
+		config.RetryWait = time.Millisecond
 	}
 	c := newClient(w.T, config, starts...)
 	c.transport, _ = newTransport(c.config, network{lookup: w.lookup, dial: w.dial, proxy: http.ProxyURL(nil)})

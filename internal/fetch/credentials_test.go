@@ -21,12 +21,12 @@ func TestSecretsStayAtTheirOrigin(t *testing.T) {
 		"/new": all, "http://SITE.test:80/new": all,
 		"http://site.test:8080/": none, "http://sub.site.test/": none, "http://bob:pw@other.test/": none,
 	} {
-		inWorld(t, location, func(w *world) {
+		onLoopback(t, location, func(w *testWeb) {
 			w.serve(route("/old", status(302, "Location", location, "Set-Cookie", "id=7; Domain=site.test"), showSecrets))
 			wantReply(w.T, w.client(signedIn), Request{URL: site + "/old", Header: http.Header{"X-Xsrf-Token": {"xsrf"}}}, want)
 		})
 	}
-	inWorld(t, "a sign-in form", func(w *world) {
+	onLoopback(t, "a sign-in form", func(w *testWeb) {
 		w.serve(route("/old", status(307, "Location", "http://other.test/"), echo))
 		wantReply(w.T, w.client(signedIn), Request{Method: "POST", URL: site + "/old", Body: []byte("s3cret")}, "!redirected to http://other.test:80")
 		w.wantRequests(1)
@@ -60,7 +60,7 @@ func TestLogins(t *testing.T) {
 }
 
 func TestSecretsAreScrubbed(t *testing.T) {
-	inWorld(t, "", func(w *world) {
+	onLoopback(t, "", func(w *testWeb) {
 		w.serve(func(out http.ResponseWriter, r *http.Request) {
 			out.WriteHeader(403)
 			fmt.Fprint(out, r.Header.Get("Authorization"), " ")
