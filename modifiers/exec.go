@@ -97,7 +97,7 @@ func (o ExecOptions) run(ctx context.Context, path string, args []string, input 
 	return stdout.data, cmp.Or(context.Cause(ctx), err)
 }
 
-// cappedBuffer keeps what it has room for, and says when there is more.
+// cappedBuffer discards what exceeds its room, and then calls full.
 type cappedBuffer struct {
 	data []byte
 	room int64

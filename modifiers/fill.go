@@ -48,7 +48,7 @@ func fill(r *downloader.Record) error {
 	})
 }
 
-// isReference reports whether a property's value is elsewhere, so not missing.
+// isReference reports whether a property is empty because it links to its value.
 func isReference(property *etree.Element) bool {
 	return len(property.ChildElements()) == 0 && (property.SelectAttr("href") != nil || property.SelectAttr("uuidref") != nil)
 }
@@ -72,19 +72,19 @@ func fillTitle(main *etree.Element, title string) bool {
 }
 
 func addLinks(main *etree.Element, links []collectors.Access) bool {
-	if len(links) == 0 || iso.IsModern(main) {
+	if len(links) == 0 || iso.MDBNamespace(main) != "" {
 		return false
 	}
 	known := map[string]bool{}
 	iso.Walk(main, func(e *etree.Element) bool {
 		if e.Tag == "URL" {
-			known[resource(e.Text())] = true
+			known[linkKey(e.Text())] = true
 		}
 		return true
 	})
 	var options *etree.Element
 	for _, link := range links {
-		if known[resource(link.URL)] {
+		if known[linkKey(link.URL)] {
 			continue
 		}
 		if options == nil {
@@ -96,14 +96,14 @@ func addLinks(main *etree.Element, links []collectors.Access) bool {
 			options = iso.Add(transfer, iso.GMD, "MD_DigitalTransferOptions")
 		}
 		addLink(options, link.URL, services[strings.ToLower(link.Service)])
-		known[resource(link.URL)] = true
+		known[linkKey(link.URL)] = true
 	}
 	return options != nil
 }
 
-// resource reduces the spellings of a link to one service to the same text.
+// linkKey is equal for two links to the same service, however they are spelt.
 // The host is left out, as a server behind a proxy writes its own name.
-func resource(link string) string {
+func linkKey(link string) string {
 	link, _, _ = strings.Cut(strings.TrimSpace(link), "?")
 	_, link, _ = strings.Cut(link, "://")
 	_, link, _ = strings.Cut(link, "/")

@@ -146,15 +146,15 @@ func editNodes(r *downloader.Record, expr *xpath.Expr, edit func(xpath.Node) (ch
 
 // Drop leaves out a record for which the XPath is true or selects a node.
 func Drop(path string) (downloader.Modifier, error) {
-	return test("drop", path, downloader.Drop("the XPath matched"), nil)
+	return condition("drop", path, downloader.Drop("the XPath matched"), nil)
 }
 
 // Require fails a record unless the XPath is true for it or selects a node.
 func Require(path string) (downloader.Modifier, error) {
-	return test("require", path, nil, fmt.Errorf("the record does not match %s", path))
+	return condition("require", path, nil, fmt.Errorf("the record does not match %s", path))
 }
 
-func test(name, path string, ifTrue, ifFalse error) (downloader.Modifier, error) {
+func condition(name, path string, ifTrue, ifFalse error) (downloader.Modifier, error) {
 	expr, err := xpath.Compile(path)
 	if err != nil {
 		return nil, err

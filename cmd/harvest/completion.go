@@ -27,8 +27,8 @@ func completionCommand(console *console) *cli.Command {
 	}
 }
 
-// The scripts hold the words themselves. The library's own would run the
-// program on each Tab, and with it a half-typed command.
+// These scripts list every command and flag. Those of urfave/cli run the program
+// on each Tab, which could execute a half-typed command.
 const (
 	bashScript = `_harvest() {
   local word=${COMP_WORDS[COMP_CWORD]} words

@@ -47,7 +47,7 @@ func (c *console) Write(data []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.flusher == nil {
-		c.flusher = time.AfterFunc(flushDelay, func() { _ = c.close() }) // the buffer keeps an error
+		c.flusher = time.AfterFunc(flushDelay, func() { _ = c.close() }) // a write error is sticky, so run reports it
 	}
 	return c.stdout.Write(data)
 }
@@ -95,7 +95,7 @@ func marshal[T any](value T) []byte {
 func (c *console) sayf(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	_ = c.flush() // the buffer keeps an error
+	_ = c.flush() // a write error is sticky, so run reports it
 	c.showStatus("")
 	fmt.Fprintln(c.stderr, printable(fmt.Sprintf(format, args...)))
 }

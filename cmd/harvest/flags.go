@@ -12,8 +12,8 @@ import (
 )
 
 // flagsFirst rewrites a command line so that flags may follow arguments, which
-// the library would take for more arguments. It also spells out aliases, as the
-// library refuses -s and --select together.
+// urfave/cli would take for more arguments. It also spells out aliases, as
+// urfave/cli refuses -s and --select together.
 func flagsFirst(commands []*cli.Command, args []string) []string {
 	if len(args) == 0 {
 		return args
@@ -35,7 +35,7 @@ func flagsFirst(commands []*cli.Command, args []string) []string {
 		}
 		name, value, attached := strings.Cut(strings.TrimLeft(rest[0], "-"), "=")
 		switch flag := findFlag(commands[i], name); {
-		case name == "h" || name == "help": // with arguments, the library would look for help on those
+		case name == "h" || name == "help": // with arguments, urfave/cli would look for help on those
 			return []string{args[0], "--help"}
 		case flag == nil:
 			flags = append(flags, "--"+name)
@@ -44,7 +44,7 @@ func flagsFirst(commands []*cli.Command, args []string) []string {
 		case !flag.TakesValue():
 			flags = append(flags, "--"+flag.Names()[0])
 		case len(rest) == 1:
-			return append(flags, rest[0]) // for the library to report
+			return append(flags, rest[0]) // for urfave/cli to report the missing value
 		default:
 			rest = rest[1:]
 			flags = append(flags, "--"+flag.Names()[0]+"="+rest[0])
@@ -76,8 +76,8 @@ func helpOf(flag cli.Flag) (help flagHelp, ours bool) {
 func (h flagHelp) help() flagHelp { return h }
 func (h flagHelp) line() string   { return h.synopsis + "\t" + h.description }
 
-// These print as "-o, --out DIR  usage". They embed the library's own types, as
-// it looks for more methods than its interfaces name.
+// These print as "-o, --out DIR  usage". They embed urfave/cli's types, as it
+// looks for methods beyond those of cli.Flag.
 type (
 	switchFlag struct {
 		*cli.BoolFlag

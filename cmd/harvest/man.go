@@ -18,8 +18,8 @@ func manCommand(console *console) *cli.Command {
 	}
 }
 
-// manual returns the page as Markdown. The library's own leaves out the flags'
-// arguments and the examples.
+// manual returns the page as Markdown. That of urfave/cli leaves out the
+// flags' arguments and the examples.
 func manual(app *cli.App) string {
 	var page strings.Builder
 	plain := strings.NewReplacer("[", `\[`, "_", `\_`, "*", `\*`).Replace

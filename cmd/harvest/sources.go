@@ -45,8 +45,8 @@ var needsFolder = []string{"namer", "modifier", "index", "full", "max-age", "pru
 
 func harvestSource(c *cli.Context, console *console, kind job.Kind) error {
 	source := &job.Source{
-		Surroundings: job.Surroundings{Stdin: console.stdin, Show: messageWriter{console}},
-		Kind:         kind, Locations: c.Args().Slice(),
+		Environment: job.Environment{Stdin: console.stdin, Show: messageWriter{console}},
+		Kind:        kind, Locations: c.Args().Slice(),
 	}
 	if err := applyFlags(c, job.SourceOptions, source); err != nil {
 		return err

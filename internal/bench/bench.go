@@ -14,7 +14,7 @@ import (
 
 const (
 	exitPartial = 3
-	maxRuns     = 50 // of a side that persists
+	maxRuns     = 50 // of a side that is rerun until complete
 )
 
 type bench struct {
@@ -50,8 +50,8 @@ func (b bench) measure(ctx context.Context, s scenario, measured results) error 
 }
 
 func (b bench) round(ctx context.Context, s scenario, measured results) error {
-	st, err := openStage(s.site, b.work)
-	defer st.close()
+	tb, err := openTestbed(s.site, b.work)
+	defer tb.close()
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (b bench) round(ctx context.Context, s scenario, measured results) error {
 			continue
 		}
 		key := s.key(side.name)
-		t, err := b.try(ctx, st, side, key)
+		t, err := b.try(ctx, tb, side, key)
 		if err != nil {
 			return fmt.Errorf("%s: %w", side.name, err)
 		}
@@ -70,24 +70,24 @@ func (b bench) round(ctx context.Context, s scenario, measured results) error {
 	return nil
 }
 
-func (b bench) try(ctx context.Context, st *stage, s side, key string) (t trial, err error) {
-	command, err := b.prepare(ctx, st, s, key)
+func (b bench) try(ctx context.Context, tb *testbed, s side, key string) (t trial, err error) {
+	command, err := b.prepare(ctx, tb, s, key)
 	if err != nil {
 		return t, err
 	}
-	st.requests.Store(0)
-	for t.runs == 0 || s.persists && t.records < st.records() && t.runs < maxRuns {
-		// No side pays for what was done before it.
+	tb.requests.Store(0)
+	for t.runs == 0 || s.reruns && t.records < tb.records() && t.runs < maxRuns {
+		// Finish earlier work now, so that it is not timed as this side's.
 		runtime.GC()
 		flushDisks()
-		u, err := timeCommand(ctx, st.stdout, command)
+		u, err := timeCommand(ctx, tb.stdout, command)
 		if err != nil {
 			return t, err
 		}
-		if u.ExitCode != 0 && !(s.persists && (u.ExitCode == 1 || u.ExitCode == exitPartial)) {
-			return t, fmt.Errorf("exit code %d\n%s", u.ExitCode, u.Complaint)
+		if u.ExitCode != 0 && !(s.reruns && (u.ExitCode == 1 || u.ExitCode == exitPartial)) {
+			return t, fmt.Errorf("exit code %d\n%s", u.ExitCode, u.Stderr)
 		}
-		found, err := s.count(st)
+		found, err := s.count(tb)
 		if err != nil {
 			return t, err
 		}
@@ -96,31 +96,31 @@ func (b bench) try(ctx context.Context, st *stage, s side, key string) (t trial,
 		t.cpu += u.CPU
 		t.written += found.written
 		t.records, t.peakRSS = found.records, max(t.peakRSS, u.PeakRSS)
-		t.lastReply = time.Unix(0, st.lastReply.Load()).Sub(u.Started)
+		t.lastReply = time.Unix(0, tb.lastReply.Load()).Sub(u.Started)
 	}
-	if t.records != st.records() {
-		return t, fmt.Errorf("produced %d records of %d", t.records, st.records())
+	if t.records != tb.records() {
+		return t, fmt.Errorf("produced %d records of %d", t.records, tb.records())
 	}
-	t.requests = st.requests.Load()
-	if st.latency > 0 {
-		t.floor = time.Duration(t.requests) * st.latency / time.Duration(st.workers)
+	t.requests = tb.requests.Load()
+	if tb.latency > 0 {
+		t.floor = time.Duration(t.requests) * tb.latency / time.Duration(tb.workers)
 	}
 	return t, nil
 }
 
-// prepare sets the stage for a side and returns its command.
-func (b bench) prepare(ctx context.Context, st *stage, s side, key string) ([]string, error) {
+// prepare readies the folder and input of a side, and returns its command.
+func (b bench) prepare(ctx context.Context, tb *testbed, s side, key string) ([]string, error) {
 	if !s.second {
-		if err := st.clearFolder(); err != nil {
+		if err := tb.clearFolder(); err != nil {
 			return nil, err
 		}
 	}
 	if s.prepare != nil {
-		if err := s.prepare(st, ctx); err != nil {
+		if err := s.prepare(tb, ctx); err != nil {
 			return nil, err
 		}
 	}
-	args := s.args(st)
+	args := s.args(tb)
 	if b.profiles == "" || s.cliOnly || s.program != cli && s.program != library {
 		return slices.Concat(b.programs[s.program], args), nil
 	}

@@ -65,7 +65,7 @@ func TestTargetsNameSidesThatExist(t *testing.T) {
 	}
 }
 
-func TestUnsoundFilesAreNoticed(t *testing.T) {
+func TestInvalidFilesAreNoticed(t *testing.T) {
 	record := sample.Entry{UUID: "org.example:a/b.nc", Schema: sample.ISO19115_2}.Record(0)
 	for _, tt := range []struct {
 		name  string
@@ -78,11 +78,11 @@ func TestUnsoundFilesAreNoticed(t *testing.T) {
 		{"a_b.nc.xml", nil, false},
 		{"another.nc.xml", record, false},
 	} {
-		st := &stage{out: t.TempDir()}
-		if err := os.WriteFile(filepath.Join(st.out, tt.name), tt.data, 0o666); err != nil {
+		tb := &testbed{out: t.TempDir()}
+		if err := os.WriteFile(filepath.Join(tb.out, tt.name), tt.data, 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := st.countSoundFiles(); (err == nil) != tt.sound {
+		if _, err := tb.countValidFiles(); (err == nil) != tt.sound {
 			t.Errorf("%s with %d bytes: got error %v, want sound = %t", tt.name, len(tt.data), err, tt.sound)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// The first arguments by which the bench knows that it is its own child.
+// The bench starts copies of itself, and gives one of these as the first argument.
 const (
 	launcherRole = "launcher"
 	libraryRole  = "library"
@@ -36,7 +36,7 @@ type usage struct {
 	Wall, CPU time.Duration
 	PeakRSS   int64 // in bytes, or zero where the system does not tell
 	ExitCode  int
-	Complaint string `json:"-"` // the end of its standard error
+	Stderr    string `json:"-"` // the end of its standard error
 }
 
 // timeCommand runs a command with its standard output in a file. It goes
@@ -59,9 +59,9 @@ func timeCommand(ctx context.Context, stdout string, command []string) (usage, e
 	reply, launchErr := launcher.Output()
 
 	said, err := os.ReadFile(stderr.Name())
-	u := usage{Complaint: string(said[max(0, len(said)-2000):])}
+	u := usage{Stderr: string(said[max(0, len(said)-2000):])}
 	if err := errors.Join(launchErr, err); err != nil {
-		return u, fmt.Errorf("%w\n%s", err, u.Complaint)
+		return u, fmt.Errorf("%w\n%s", err, u.Stderr)
 	}
 	err = json.Unmarshal(reply, &u)
 	return u, err

@@ -7,30 +7,30 @@ import (
 	"strings"
 )
 
-// A side is one timed command of a scenario.
+// A side is one of the commands that a scenario times and compares.
 type side struct {
 	name    string
 	program program
-	prepare func(*stage, context.Context) error // not timed; may be nil
-	args    func(*stage) []string
-	count   func(*stage) (output, error)
+	prepare func(*testbed, context.Context) error // not timed; may be nil
+	args    func(*testbed) []string
+	count   func(*testbed) (output, error)
 
-	second   bool // it finds the folder as the side before left it
-	persists bool // it is run until it has every record
-	cliOnly  bool // the library role does not understand args
+	second  bool // it finds the folder as the side before left it
+	reruns  bool // it is run until it has every record
+	cliOnly bool // the library role does not understand args
 }
 
 // download harvests the site into the folder.
 func download(name string, p program, flags ...string) side {
-	return side{name: name, program: p, count: (*stage).countFiles, args: func(st *stage) []string {
-		return slices.Concat([]string{st.command}, st.flags("--out", st.out), flags, st.starts)
+	return side{name: name, program: p, count: (*testbed).countFiles, args: func(tb *testbed) []string {
+		return slices.Concat([]string{tb.command}, tb.flags("--out", tb.out), flags, tb.starts)
 	}}
 }
 
 // downloadList harvests a list of the site's records into the folder.
 func downloadList(name string, p program) side {
-	return side{name: name, program: p, prepare: (*stage).writeURLList, count: (*stage).countFiles, args: func(st *stage) []string {
-		return slices.Concat([]string{"urls"}, st.flags("--out", st.out, st.input))
+	return side{name: name, program: p, prepare: (*testbed).writeURLList, count: (*testbed).countFiles, args: func(tb *testbed) []string {
+		return slices.Concat([]string{"urls"}, tb.flags("--out", tb.out, tb.input))
 	}}
 }
 
@@ -53,19 +53,19 @@ func modifier(spec string) side {
 }
 
 func check(name string, p program) side {
-	return side{name: name, program: p, cliOnly: true, prepare: (*stage).writeRecords, count: (*stage).countReported,
-		args: func(st *stage) []string { return []string{"check", "--json", st.out} }}
+	return side{name: name, program: p, cliOnly: true, prepare: (*testbed).writeRecords, count: (*testbed).countReported,
+		args: func(tb *testbed) []string { return []string{"check", "--json", tb.out} }}
 }
 
 func publish(flags ...string) side {
-	return side{name: "harvest", cliOnly: true, prepare: (*stage).writeRecords, count: (*stage).countPublished,
-		args: func(st *stage) []string {
-			return slices.Concat([]string{"publish", st.command}, st.flags(flags...), []string{st.out}, st.starts)
+	return side{name: "harvest", cliOnly: true, prepare: (*testbed).writeRecords, count: (*testbed).countPublished,
+		args: func(tb *testbed) []string {
+			return slices.Concat([]string{"publish", tb.command}, tb.flags(flags...), []string{tb.out}, tb.starts)
 		}}
 }
 
 func untilComplete(s side) side {
-	s.persists, s.cliOnly, s.count = true, true, (*stage).countSoundFiles
+	s.reruns, s.cliOnly, s.count = true, true, (*testbed).countValidFiles
 	return s
 }
 
@@ -74,13 +74,13 @@ var (
 	viaLibrary = download("library", library)
 	aiohttp    = download("aiohttp", python)
 
-	parallelCurl = side{name: "curl", program: curl, prepare: (*stage).writeCurlConfig, count: (*stage).countFiles,
-		args: func(st *stage) []string {
+	parallelCurl = side{name: "curl", program: curl, prepare: (*testbed).writeCurlConfig, count: (*testbed).countFiles,
+		args: func(tb *testbed) []string {
 			return []string{"--no-progress-meter", "--fail", "--parallel", "--parallel-immediate",
-				"--parallel-max", strconv.Itoa(st.workers), "--config", st.input}
+				"--parallel-max", strconv.Itoa(tb.workers), "--config", tb.input}
 		}}
-	listing = side{name: "harvest", count: (*stage).countLines,
-		args: func(st *stage) []string { return slices.Concat([]string{st.command}, st.flags(), st.starts) }}
-	bareParse = side{name: "lxml", program: python, prepare: (*stage).saveCatalog, count: (*stage).countReported,
-		args: func(st *stage) []string { return []string{"parse", st.input} }}
+	listing = side{name: "harvest", count: (*testbed).countLines,
+		args: func(tb *testbed) []string { return slices.Concat([]string{tb.command}, tb.flags(), tb.starts) }}
+	bareParse = side{name: "lxml", program: python, prepare: (*testbed).saveCatalog, count: (*testbed).countReported,
+		args: func(tb *testbed) []string { return []string{"parse", tb.input} }}
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/harvest/harvest/internal/sample"
 )
 
-// A site is what a scenario serves, and how hard its sides may press it.
+// A site is what a scenario serves, and how many workers its sides may use.
 type site struct {
 	software
 	hosts        int // zero means one

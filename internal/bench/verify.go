@@ -17,8 +17,8 @@ type output struct {
 	written int // files that are new or were touched
 }
 
-func (st *stage) eachFile(visit func(path string, info fs.FileInfo) error) error {
-	return filepath.Walk(st.out, func(path string, info fs.FileInfo, err error) error {
+func (tb *testbed) eachFile(visit func(path string, info fs.FileInfo) error) error {
+	return filepath.Walk(tb.out, func(path string, info fs.FileInfo, err error) error {
 		if err != nil || filepath.Ext(path) != ".xml" {
 			return err
 		}
@@ -29,26 +29,26 @@ func (st *stage) eachFile(visit func(path string, info fs.FileInfo) error) error
 	})
 }
 
-func (st *stage) countFiles() (output, error) {
+func (tb *testbed) countFiles() (output, error) {
 	var found output
-	before := st.newest
-	err := st.eachFile(func(_ string, info fs.FileInfo) error {
+	before := tb.newest
+	err := tb.eachFile(func(_ string, info fs.FileInfo) error {
 		found.records++
 		if info.ModTime().After(before) {
 			found.written++
 		}
-		if info.ModTime().After(st.newest) {
-			st.newest = info.ModTime()
+		if info.ModTime().After(tb.newest) {
+			tb.newest = info.ModTime()
 		}
 		return nil
 	})
 	return found, err
 }
 
-// countSoundFiles also checks, with a parser other than harvest's, that each
+// countValidFiles also checks, with a parser other than harvest's, that each
 // file is the whole THREDDS record that its name promises.
-func (st *stage) countSoundFiles() (output, error) {
-	err := st.eachFile(func(path string, info fs.FileInfo) error {
+func (tb *testbed) countValidFiles() (output, error) {
+	err := tb.eachFile(func(path string, info fs.FileInfo) error {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return err
@@ -68,17 +68,17 @@ func (st *stage) countSoundFiles() (output, error) {
 	if err != nil {
 		return output{}, err
 	}
-	return st.countFiles()
+	return tb.countFiles()
 }
 
-func (st *stage) countLines() (output, error) {
-	printed, err := os.ReadFile(st.stdout)
+func (tb *testbed) countLines() (output, error) {
+	printed, err := os.ReadFile(tb.stdout)
 	return output{records: bytes.Count(printed, []byte("\n"))}, err
 }
 
 // countReported reads the number of records from a JSON report.
-func (st *stage) countReported() (output, error) {
-	printed, err := os.ReadFile(st.stdout)
+func (tb *testbed) countReported() (output, error) {
+	printed, err := os.ReadFile(tb.stdout)
 	if err != nil {
 		return output{}, err
 	}
@@ -89,6 +89,6 @@ func (st *stage) countReported() (output, error) {
 	return output{records: report.Records}, err
 }
 
-func (st *stage) countPublished() (output, error) {
-	return output{records: len(st.handler.(catalog).Entries())}, nil
+func (tb *testbed) countPublished() (output, error) {
+	return output{records: len(tb.handler.(catalog).Entries())}, nil
 }

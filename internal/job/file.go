@@ -25,14 +25,14 @@ type Job struct {
 	Targets []Target
 }
 
-// Load reads a job file and checks all of it, without going online. If only has
-// names, the job has just those sources and targets. show is for the show modifier.
+// Load reads a job file and checks all of it, without going online. A non-empty
+// only keeps just the sources and targets so named. The show modifier writes to show.
 func Load(path string, only []string, show io.Writer) (*Job, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	l := loader{Surroundings: Surroundings{BaseDir: filepath.Dir(path), Show: show}, only: only}
+	l := loader{Environment: Environment{BaseDir: filepath.Dir(path), Show: show}, only: only}
 	if err := l.load(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -40,15 +40,15 @@ func Load(path string, only []string, show io.Writer) (*Job, error) {
 }
 
 type loader struct {
-	Surroundings
+	Environment
 	only []string
 
 	defaults mapping
 	names    []string // of every source and target
 	folders  []string
-	// borrowers are the hosts that would get the credentials under defaults.
-	borrowers []string
-	job       Job
+	// credentialHosts are the hosts that would get the credentials under defaults.
+	credentialHosts []string
+	job             Job
 }
 
 func (l *loader) load(data []byte) error {
@@ -56,7 +56,7 @@ func (l *loader) load(data []byte) error {
 	if err != nil {
 		return err
 	}
-	if err := top.allow("defaults", "tables", "sources", "publish"); err != nil {
+	if err := top.checkKeys("defaults", "tables", "sources", "publish"); err != nil {
 		return err
 	}
 	if err := cmp.Or(l.readTables(top.get("tables")), l.readDefaults(top.get("defaults"))); err != nil {
@@ -116,11 +116,11 @@ func (l *loader) readDefaults(defaults *entry) (err error) {
 	if replaces := l.defaults.get("replaces"); replaces != nil {
 		return replaces.errorf("only one source can replace another, so give this to that source")
 	}
-	if err := l.defaults.allow(optionNames(SourceOptions)...); err != nil {
+	if err := l.defaults.checkKeys(optionNames(SourceOptions)...); err != nil {
 		return err
 	}
-	// A mistake counts even if every source overrides it.
-	return apply(l.defaults.withoutSecrets(), SourceOptions, &Source{Surroundings: l.Surroundings})
+	// Report a bad default even if every source overrides it.
+	return apply(l.defaults.withoutSecrets(), SourceOptions, &Source{Environment: l.Environment})
 }
 
 // wanted reports whether the named source or target is to run.
@@ -132,10 +132,11 @@ func (l *loader) readSource(item mapping, line int) error {
 		return err
 	}
 	own := item.without(string(kind))
-	borrowed := l.defaultsFor(own, kind)
-	settings := slices.Concat(borrowed, own)
-	source := &Source{Surroundings: l.Surroundings, Kind: kind}
-	// What is not to run is checked without its secrets, which need not be set.
+	inherited := l.defaultsFor(own, kind)
+	settings := slices.Concat(inherited, own)
+	source := &Source{Environment: l.Environment, Kind: kind}
+	// Secrets are applied later, so that a source left out by --only is checked
+	// without needing its environment variables.
 	if err := apply(settings.withoutSecrets(), SourceOptions, source); err != nil {
 		return err
 	}
@@ -163,23 +164,23 @@ func (l *loader) readSource(item mapping, line int) error {
 		return location.errorf("%w", err)
 	}
 	l.job.Tasks = append(l.job.Tasks, task)
-	return cmp.Or(l.lend(borrowed.secrets(), task), l.addName(task.Downloader.Name, line))
+	return cmp.Or(l.checkDefaultCredentials(inherited.secrets(), task), l.addName(task.Downloader.Name, line))
 }
 
 // defaultsFor returns the defaults that hold for a source with these settings of its own.
 func (l *loader) defaultsFor(own mapping, kind Kind) mapping {
-	borrowed := l.defaults.keep(func(e *entry) bool {
+	inherited := l.defaults.keep(func(e *entry) bool {
 		return own.get(e.key) == nil && Select(SourceOptions, e.key)[0].AppliesTo(kind)
 	})
 	if prune := own.get("prune"); prune != nil {
 		if on, _ := boolean(prune.value.Value); !on { // either of these would turn pruning back on
-			return borrowed.without("prune-excluded").without("force-prune")
+			return inherited.without("prune-excluded").without("force-prune")
 		}
 	}
-	return borrowed
+	return inherited
 }
 
-// checkCACert tries the file by itself, so that an error names its line.
+// checkCACert loads the file on its own, so that an error names the ca-cert line.
 func (l *loader) checkCACert(settings mapping, path string) error {
 	if path == "" {
 		return nil
@@ -192,19 +193,19 @@ func (l *loader) checkCACert(settings mapping, path string) error {
 	return nil
 }
 
-// lend refuses credentials under defaults that would reach several servers.
-func (l *loader) lend(secrets mapping, task downloader.Task) error {
+// checkDefaultCredentials refuses credentials under defaults that would reach several servers.
+func (l *loader) checkDefaultCredentials(secrets mapping, task downloader.Task) error {
 	if len(secrets) == 0 {
 		return nil
 	}
 	source, err := task.Source.Describe()
 	for _, text := range source.URLs {
-		if u, err := fetch.ParseURL(text); err == nil && !slices.Contains(l.borrowers, fetch.HostName(u)) {
-			l.borrowers = append(l.borrowers, fetch.HostName(u))
+		if u, err := fetch.ParseURL(text); err == nil && !slices.Contains(l.credentialHosts, fetch.HostName(u)) {
+			l.credentialHosts = append(l.credentialHosts, fetch.HostName(u))
 		}
 	}
-	if len(l.borrowers) > 1 {
-		return secrets[0].errorf("under defaults it would go to both %s and %s; put it on the sources it is for", l.borrowers[0], l.borrowers[1])
+	if len(l.credentialHosts) > 1 {
+		return secrets[0].errorf("under defaults it would go to both %s and %s; put it on the sources it is for", l.credentialHosts[0], l.credentialHosts[1])
 	}
 	return err
 }
@@ -219,7 +220,7 @@ func (l *loader) addName(name string, line int) error {
 	return nil
 }
 
-// targetKeys are what a job file says of a target, and the command line gives as arguments.
+// targetKeys adds to TargetOptions the keys that only a job file has.
 var targetKeys = append([]targetOption{
 	{Name: "name", Arg: "NAME", Set: into(text, func(t *Target) *string { return &t.Name })},
 	{Name: "dir", Arg: "DIR", Set: into(text, func(t *Target) *string { return &t.Dir })},

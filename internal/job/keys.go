@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-func (m mapping) allow(keys ...string) error {
+func (m mapping) checkKeys(keys ...string) error {
 	for _, e := range m {
 		if slices.Contains(keys, e.key) {
 			continue
@@ -34,7 +34,7 @@ func kindOf[T any](item mapping, line int, options []Option[T], kinds ...Kind) (
 	for _, kind := range kinds {
 		kindKeys = append(kindKeys, string(kind))
 	}
-	if err := item.allow(slices.Concat(kindKeys, optionNames(options))...); err != nil {
+	if err := item.checkKeys(slices.Concat(kindKeys, optionNames(options))...); err != nil {
 		return "", nil, err
 	}
 	found := item.keep(func(e *entry) bool { return slices.Contains(kindKeys, e.key) })
@@ -96,7 +96,7 @@ func (e *entry) values(many bool) (values []value, err error) {
 		return err
 	}
 	for _, node := range e.items() {
-		if node = resolved(node); node.Kind == yaml.MappingNode && e.key == "header" {
+		if node = followAlias(node); node.Kind == yaml.MappingNode && e.key == "header" {
 			for pair := range slices.Chunk(node.Content, 2) {
 				err = cmp.Or(err, add(pair[0].Value+": ", pair[1]))
 			}
@@ -122,7 +122,7 @@ func (e *entry) values(many bool) (values []value, err error) {
 
 // scalar returns the text that node gives to key.
 func scalar(key string, node *yaml.Node) (string, error) {
-	switch node = resolved(node); {
+	switch node = followAlias(node); {
 	case isNull(node):
 		return "", fmt.Errorf("line %d: %s: a value is missing", node.Line, key)
 	case node.Kind != yaml.ScalarNode:

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/net/http/httpguts"
@@ -25,7 +26,7 @@ type Option[T any] struct {
 	Repeats bool
 	// Secret options, like paths, may use ${VARIABLES} in a job file.
 	Secret bool
-	// Kinds are those that have the option; nil means all.
+	// Kinds limits the option to these kinds of source or target; nil means all.
 	Kinds []Kind
 	Set   func(target *T, value string) error
 }
@@ -41,7 +42,7 @@ func Select[T any](options []Option[T], names ...string) []Option[T] {
 	return slices.DeleteFunc(slices.Clone(options), func(o Option[T]) bool { return !slices.Contains(names, o.Name) })
 }
 
-// lift makes the options of a part into options of the whole.
+// lift turns options that set a Part into options that set the T containing it.
 func lift[T, Part any](options []Option[Part], part func(*T) *Part) []Option[T] {
 	lifted := make([]Option[T], len(options))
 	for i, o := range options {
@@ -108,24 +109,21 @@ func perSecond(value string) (float64, error) {
 	return rate, nil
 }
 
-var longUnits = []struct {
-	suffixes []string
-	length   time.Duration
-}{
-	{[]string{"weeks", "week", "w"}, 7 * 24 * time.Hour}, {[]string{"days", "day", "d"}, 24 * time.Hour},
-	{[]string{"hours", "hour"}, time.Hour}, {[]string{"minutes", "minute", "min"}, time.Minute},
-	{[]string{"seconds", "second", "sec"}, time.Second},
+// unitWords are the units that time.ParseDuration lacks.
+var unitWords = map[string]time.Duration{
+	"weeks": 7 * day, "week": 7 * day, "w": 7 * day, "days": day, "day": day, "d": day,
+	"hours": time.Hour, "hour": time.Hour, "minutes": time.Minute, "minute": time.Minute, "min": time.Minute,
+	"seconds": time.Second, "second": time.Second, "sec": time.Second,
 }
+
+const day = 24 * time.Hour
 
 func duration(value string) (time.Duration, error) {
 	tidy := strings.ToLower(strings.ReplaceAll(value, " ", ""))
-	for _, unit := range longUnits {
-		for _, suffix := range unit.suffixes {
-			number, found := strings.CutSuffix(tidy, suffix)
-			if count, err := perSecond(number); found && err == nil && count*float64(unit.length) < math.MaxInt64 {
-				return time.Duration(count * float64(unit.length)), nil
-			}
-		}
+	number := strings.TrimRightFunc(tidy, unicode.IsLetter)
+	unit := float64(unitWords[tidy[len(number):]])
+	if count, err := perSecond(number); err == nil && unit > 0 && count*unit < math.MaxInt64 {
+		return time.Duration(count * unit), nil
 	}
 	d, err := time.ParseDuration(tidy)
 	if err != nil || d < 0 {

@@ -20,7 +20,8 @@ import (
 	"github.com/harvest/harvest/namers"
 )
 
-// Kind is a kind of source or target, named as its command and its job key are.
+// Kind says how a source is read or a target written. Its value is both the
+// command's name and the key in a job file.
 type Kind string
 
 // The kinds.
@@ -32,8 +33,8 @@ const (
 	URLs       Kind = "urls"
 )
 
-// Surroundings are what a source needs from outside its own settings.
-type Surroundings struct {
+// Environment is what a source gets from the process or job file around it.
+type Environment struct {
 	// BaseDir is what relative paths start from.
 	BaseDir string
 	Tables  namers.Tables
@@ -41,7 +42,7 @@ type Surroundings struct {
 	Show    io.Writer // for the show modifier
 }
 
-func (s Surroundings) resolve(path string) string {
+func (e Environment) resolve(path string) string {
 	// No shell has expanded the ~ in a job file, or in --out=~/iso.
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path), "~/") {
 		return filepath.Join(home, path[len("~/"):])
@@ -49,12 +50,12 @@ func (s Surroundings) resolve(path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(s.BaseDir, path)
+	return filepath.Join(e.BaseDir, path)
 }
 
 // Source is one source with its settings, filled through [SourceOptions].
 type Source struct {
-	Surroundings
+	Environment
 	Kind Kind
 	// Locations are URLs, or for a list its file.
 	Locations  []string
@@ -73,8 +74,8 @@ type Source struct {
 	noDefaultSkips, sameHost, native bool
 }
 
-// addModifier checks a spec at once, so that an error can name its place. The
-// modifier is built by Task, as later options may bear on it.
+// addModifier checks a spec at once, so that an error can name its line or flag.
+// Task builds the modifier again, as a later option such as exec-timeout affects it.
 func (s *Source) addModifier(spec string) error {
 	s.modifierSpecs = append(s.modifierSpecs, spec)
 	_, err := s.modifier(spec)
@@ -156,8 +157,8 @@ func (s *Source) readList(path string) (collectors.Collector, error) {
 			return nil, err
 		}
 		defer file.Close()
-		// Two lists of one name must not prune each other's files, and the
-		// folder must not reveal the path.
+		// Lists with the same file name must be different sources, or they would
+		// prune each other. A hash keeps the local path out of the output folder.
 		absolute, _ := filepath.Abs(label)
 		input, name = file, fmt.Sprintf("%s (%.6s)", filepath.Base(path), digest.Strings(absolute))
 	}

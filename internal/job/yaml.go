@@ -61,7 +61,7 @@ func (e *entry) errorf(format string, args ...any) error {
 
 type mapping []*entry
 
-func resolved(node *yaml.Node) *yaml.Node {
+func followAlias(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
 	}
@@ -72,11 +72,11 @@ func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 
 func readMapping(node *yaml.Node) (mapping, error) { return readMerged(node, 0) }
 
-// maxMerges bounds <<, by which a mapping can include itself.
+// maxMerges bounds the nesting of YAML's merge key, <<, which can form a cycle.
 const maxMerges = 4
 
 func readMerged(node *yaml.Node, merges int) (mapping, error) {
-	if node = resolved(node); node.Kind != yaml.MappingNode && !isNull(node) || merges > maxMerges {
+	if node = followAlias(node); node.Kind != yaml.MappingNode && !isNull(node) || merges > maxMerges {
 		return nil, fmt.Errorf("line %d: expected keys and values, as in \"out: iso\"", node.Line)
 	}
 	var own, merged mapping
@@ -84,7 +84,7 @@ func readMerged(node *yaml.Node, merges int) (mapping, error) {
 		if strings.Contains(pair[0].Value, ":") { // what follows may be a secret, so it is not repeated
 			return nil, fmt.Errorf("line %d: put a space between a key's colon and its value", pair[0].Line)
 		}
-		e := &entry{strings.ReplaceAll(strings.ToLower(pair[0].Value), "_", "-"), pair[0].Line, resolved(pair[1])}
+		e := &entry{strings.ReplaceAll(strings.ToLower(pair[0].Value), "_", "-"), pair[0].Line, followAlias(pair[1])}
 		if own.get(e.key) != nil {
 			return nil, e.errorf("the key is given twice")
 		} else if e.key != "<<" {

@@ -23,7 +23,7 @@ func SetIdentifier(doc *etree.Document, identifier string) (changed bool, err er
 		return false, errNoMain
 	}
 	var property *etree.Element
-	if mdb, modern := modernSpace(main); modern {
+	if mdb := MDBNamespace(main); mdb != "" {
 		class := Class(Property(main, mdb, "metadataIdentifier"), mcc, "MD_Identifier")
 		property = Property(class, class.NamespaceURI(), "code")
 	} else {
@@ -47,7 +47,7 @@ func (r *Record) WithDateStamp(stamp string) (*Record, error) {
 		return nil, errNoMain
 	}
 	var property *etree.Element
-	if mdb, modern := modernSpace(main); modern {
+	if mdb := MDBNamespace(main); mdb != "" {
 		property = revisionDate(main, mdb)
 	} else {
 		property = Property(main, GMD, "dateStamp")
@@ -74,18 +74,12 @@ func revisionDate(main *etree.Element, mdb string) *etree.Element {
 	return date
 }
 
-// IsModern reports whether main is that of a record encoded as ISO 19115-3.
-func IsModern(main *etree.Element) bool {
-	_, modern := modernSpace(main)
-	return modern
-}
-
-// modernSpace returns the mdb namespace of a record encoded as ISO 19115-3.
-func modernSpace(main *etree.Element) (space string, modern bool) {
+// MDBNamespace returns the mdb namespace, which only an ISO 19115-3 record has.
+func MDBNamespace(main *etree.Element) string {
 	elements := append(main.ChildElements(), main)
 	i := slices.IndexFunc(elements, func(e *etree.Element) bool { return UsualPrefix(e.NamespaceURI()) == "mdb" })
 	if i < 0 {
-		return "", false
+		return ""
 	}
-	return elements[i].NamespaceURI(), true
+	return elements[i].NamespaceURI()
 }

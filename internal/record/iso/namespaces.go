@@ -20,7 +20,7 @@ const (
 	GeoNetwork = "http://www.fao.org/geonetwork"
 )
 
-// Namespaces under these roots go on with their usual prefix, then a version.
+// A namespace under one of these roots has the form ROOT/prefix[/version].
 const (
 	root19139  = "http://www.isotc211.org/2005/"
 	root191153 = "http://standards.iso.org/iso/19115/-3/"

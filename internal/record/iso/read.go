@@ -11,6 +11,8 @@ import (
 	"github.com/harvest/harvest/internal/record/xmlscan"
 )
 
+// A property is a node in the table of fields to read.
+//
 // ISO elements alternate between properties (title) and classes (CI_Citation).
 // Profiles and ISO 19115-3 rename the classes and keep the properties, so a
 // field is found by the local names of its properties alone.
@@ -95,8 +97,8 @@ type reader struct {
 	*Record
 	s *xmlscan.Scanner
 
-	base            int         // the depth of the main element; 0 until it is met
-	path            []*property // by depth below base, as far as the table goes
+	base            int         // the depth of the metadata element; 0 until it is met
+	path            []*property // the open elements from base down that are in the table
 	valueFrom       int
 	text            []byte
 	textDone        bool
@@ -148,7 +150,7 @@ func (r *reader) startElement() {
 	if space := s.Space(); !r.Uses(space) && len(r.Spaces) < maxSpaces {
 		r.Spaces = append(r.Spaces, space)
 	}
-	if r.atInfo() {
+	if r.atGeoNetworkInfo() {
 		r.infoFrom = s.Span().From
 	}
 	switch level := s.Depth() - r.base; {
@@ -179,7 +181,7 @@ func (r *reader) endElement() {
 	if s.Depth() == 1 {
 		r.end = s.Span()
 	}
-	if r.atInfo() {
+	if r.atGeoNetworkInfo() {
 		r.info = append(r.info, xmlscan.Span{From: r.infoFrom, To: s.Span().To})
 	}
 	if r.inValue() && !r.textDone {
@@ -194,7 +196,7 @@ func (r *reader) endElement() {
 	}
 }
 
-func (r *reader) atInfo() bool {
+func (r *reader) atGeoNetworkInfo() bool {
 	return r.s.Depth() == 2 && r.s.Space() == GeoNetwork && string(r.s.Local()) == "info"
 }
 

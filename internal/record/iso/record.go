@@ -72,7 +72,7 @@ func Parse(data []byte, maxDepth int) (*Record, error) {
 
 const wanted = "an ISO record"
 
-// Replace checks data under the same limits as r.
+// Replace parses data as a new record, with the same limits as r.
 func (r *Record) Replace(data []byte) (*Record, error) { return Parse(data, r.maxDepth) }
 
 // Document builds the record's tree.
@@ -89,13 +89,6 @@ func (r *Record) Element() []byte { return r.Bytes[r.start.From:r.end.To] }
 // Uses reports whether any element is in the namespace.
 func (f *Fields) Uses(space string) bool { return slices.Contains(f.Spaces, space) }
 
-// Is191153 reports whether the record is encoded as ISO 19115-3.
-func (f *Fields) Is191153() bool { return UsualPrefix(f.Root.Space) != "gmd" && f.usesPrefix("mdb") }
-
-func (f *Fields) usesPrefix(prefix string) bool {
-	return slices.ContainsFunc(f.Spaces, func(space string) bool { return UsualPrefix(space) == prefix })
-}
-
 // Fingerprint hashes the record's content. With ignoreVolatile it leaves out
 // the three fields that ncISO changes on every request.
 func (r *Record) Fingerprint(ignoreVolatile bool) digest.Sum {
@@ -103,7 +96,7 @@ func (r *Record) Fingerprint(ignoreVolatile bool) digest.Sum {
 		return digest.Bytes(r.Bytes)
 	}
 	sums := make([]byte, 0, 8*len(digest.Sum{}))
-	for _, part := range r.around(r.volatile) {
+	for _, part := range r.without(r.volatile) {
 		sum := digest.Bytes(part)
 		sums = append(sums, sum[:]...)
 	}
@@ -116,11 +109,11 @@ func (r *Record) WithoutGeoNetworkInfo() (*Record, error) {
 	if len(r.info) == 0 {
 		return r, nil
 	}
-	return r.Replace(bytes.Join(r.around(r.info), nil))
+	return r.Replace(bytes.Join(r.without(r.info), nil))
 }
 
-// around returns the parts of the record between spans, which are in order.
-func (r *Record) around(spans []xmlscan.Span) [][]byte {
+// without returns the parts of the record between spans, which are in order.
+func (r *Record) without(spans []xmlscan.Span) [][]byte {
 	parts, from := make([][]byte, 0, len(spans)+1), 0
 	for _, span := range spans {
 		parts, from = append(parts, r.Bytes[from:span.From]), span.To

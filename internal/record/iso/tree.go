@@ -23,9 +23,9 @@ func Main(doc *etree.Document) *etree.Element {
 	return nil
 }
 
-// order gives the sequence that the schemas demand of the properties that
-// harvest adds or steps through, by the last word of their class, which gmi and
-// national profiles keep. ISO 19115-3 names are merged in.
+// order lists a class's properties in schema order, as far as harvest needs them,
+// with those of ISO 19115-3 merged in. The key is the class's name after its last
+// underscore, which is the same in gmd, gmi and national profiles.
 var order = map[string][]string{
 	"Metadata": strings.Fields(`metadataIdentifier defaultLocale parentMetadata metadataScope
 		fileIdentifier language characterSet parentIdentifier hierarchyLevel hierarchyLevelName
@@ -68,8 +68,8 @@ func AddProperty(class *etree.Element, space, local string) *etree.Element {
 	return child
 }
 
-// Class returns the element inside a property, adding one if it is empty. The
-// property stops being nil.
+// Class returns the element inside a property, adding one if it is empty. It
+// removes the property's nilReason.
 func Class(property *etree.Element, space, local string) *etree.Element {
 	dropAttrs(property, "nilReason")
 	if class := firstClass(property); class != nil {
@@ -97,12 +97,13 @@ func Add(parent *etree.Element, space, local string) *etree.Element {
 // Prefix returns a prefix that stands for space at e, declaring one on e if need be.
 func Prefix(e *etree.Element, space string) string { return prefixFor(e, space, map[string]bool{}) }
 
-// SetAttr sets an attribute in a namespace, for which the default one will not do.
+// SetAttr sets an attribute in a namespace. It always uses a prefix, since the
+// default namespace does not apply to attributes.
 func SetAttr(e *etree.Element, space, local, value string) {
 	e.CreateAttr(prefixFor(e, space, map[string]bool{"": true})+":"+local, value)
 }
 
-// prefixFor is Prefix, passing over those that are taken.
+// prefixFor is Prefix, but never returns a prefix that is in taken.
 func prefixFor(e *etree.Element, space string, taken map[string]bool) string {
 	for scope := e; scope != nil; scope = scope.Parent() {
 		for _, attr := range scope.Attr {

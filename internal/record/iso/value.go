@@ -63,7 +63,7 @@ func isProperty(e *etree.Element) bool {
 		(unicode.IsLower(rune(e.Tag[0])) || slices.Contains([]string{"DCP", "ISBN", "ISSN"}, e.Tag))
 }
 
-// takesText tells a value from a class such as CI_Contact, even an empty one.
+// takesText reports whether e is a value, and not a class such as CI_Contact.
 func takesText(e *etree.Element) bool {
 	if e.Tag == "" || len(e.ChildElements()) > 0 {
 		return false
@@ -92,7 +92,8 @@ func addValue(property *etree.Element) *etree.Element {
 	return CharacterString(property) // ISO 19115-3 has no URL element
 }
 
-// setTyped sets a value's text, and keeps what surrounds it in agreement.
+// setTyped sets a value's text, and updates its date type, code list value and
+// nil attributes to match.
 func setTyped(value *etree.Element, text string) (changed bool) {
 	tag, property := value.Tag, value.Parent()
 	if tag == "Date" || tag == "DateTime" {

@@ -34,11 +34,12 @@ func Compile(source string) (*Pattern, error) { return compile(source, "%s") }
 
 // CompilePrefix returns a pattern that matches at the start, as re.match does.
 func CompilePrefix(source string) (*Pattern, error) {
-	// Alone first: the wrapper would balance a pattern such as "a)(b".
+	// Check it unwrapped first, as the wrapper would make "a)(b" valid.
 	if _, err := Compile(source); err != nil {
 		return nil, err
 	}
-	// The line break ends a comment of a verbose pattern, and (?x) hides it from any other.
+	// A verbose pattern may end in a # comment, which the line break closes.
+	// (?x) makes other patterns ignore that line break.
 	return compile(source, "\\A(?:%s(?x)\n)")
 }
 
@@ -54,7 +55,7 @@ func compile(source, wrapper string) (*Pattern, error) {
 // Escapes and classes are matched whole, so that what they hold is left alone.
 var pythonSyntax = regexp.MustCompile(`\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{,\d*\}|\(\?P<|\(\?P=\w+\)|\(\?u\)`)
 
-var respelt = map[string]string{`\Z`: `\z`, `\_`: `_`, `\<`: `<`, `\'`: `'`, `(?P<`: `(?<`, `(?u)`: ``}
+var pythonEquivalents = map[string]string{`\Z`: `\z`, `\_`: `_`, `\<`: `<`, `\'`: `'`, `(?P<`: `(?<`, `(?u)`: ``}
 
 // The engine reads [ inside a class as the start of another, to subtract.
 var inClass = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, `[`, `\[`, `\_`, `_`)
@@ -62,7 +63,7 @@ var inClass = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, `[`, `\[`, `\_`, `_`)
 // fromPython respells what the engine reads differently from Python.
 func fromPython(source string) string {
 	return pythonSyntax.ReplaceAllStringFunc(source, func(token string) string {
-		if spelling, differs := respelt[token]; differs {
+		if spelling, differs := pythonEquivalents[token]; differs {
 			return spelling
 		}
 		switch token[0] {
@@ -98,11 +99,11 @@ func (p *Pattern) Capture(text string) (string, error) {
 // Replace replaces every match. The replacement names groups as \1, \g<name>,
 // $1 or ${name}, and has the escapes \\, \n, \t and $$.
 func (p *Pattern) Replace(text, replacement string) (string, error) {
-	spelt, err := p.spell(replacement)
+	translated, err := p.translateReplacement(replacement)
 	if err != nil {
 		return "", err
 	}
-	replaced, err := p.re.Replace(text, spelt, -1, -1)
+	replaced, err := p.re.Replace(text, translated, -1, -1)
 	return replaced, p.explain(err)
 }
 
@@ -111,10 +112,10 @@ var (
 	replacementEscapes = map[string]string{`\\`: `\`, `\n`: "\n", `\t`: "\t", `$$`: `$$`, `$`: `$$`}
 )
 
-// spell writes a replacement for the engine, which would print a reference to
-// an unknown group as it stands.
-func (p *Pattern) spell(replacement string) (spelt string, err error) {
-	spelt = replacementSyntax.ReplaceAllStringFunc(replacement, func(token string) string {
+// translateReplacement converts to the engine's syntax. It refuses a reference
+// to an unknown group, which the engine would copy into the result.
+func (p *Pattern) translateReplacement(replacement string) (translated string, err error) {
+	translated = replacementSyntax.ReplaceAllStringFunc(replacement, func(token string) string {
 		if literal, isEscape := replacementEscapes[token]; isEscape {
 			return literal
 		}
@@ -128,7 +129,7 @@ func (p *Pattern) spell(replacement string) (spelt string, err error) {
 		}
 		return "${" + strconv.Itoa(number) + "}"
 	})
-	return spelt, err
+	return translated, err
 }
 
 // explain names the pattern. The engine fails only by running out of time or stack.

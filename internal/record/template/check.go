@@ -23,7 +23,7 @@ var errDefines = errors.New("define, block and template are not supported")
 // checker finds, before any request, the mistakes that text/template would find
 // only on a record. For a path it also routes every value through flatten.
 type checker struct {
-	*library
+	*functions
 	isPath bool
 	used   Tables
 }
@@ -101,7 +101,7 @@ func checkField(chain []string) error {
 }
 
 // arity counts the arguments of a call to a function or field of this package.
-// Unlike tryOut it reaches every branch.
+// Unlike dryRun it reaches every branch.
 func (c *checker) arity(args []parse.Node, piped, atRoot bool) error {
 	name, given := args[0].String(), len(args)-1
 	if piped {
@@ -133,7 +133,7 @@ func (c *checker) literals(args []parse.Node) (err error) {
 			return errors.New("lookup needs its table's name in quotes")
 		case !ok:
 		case c.isPath && (i == outputArg[function] || slices.Contains(joining, function)):
-			literal.Text = strings.ReplaceAll(literal.Text, "/", writtenSlash)
+			literal.Text = strings.ReplaceAll(literal.Text, "/", literalSlash)
 		case i != 1:
 		case function == "replace", function == "capture":
 			c.patterns[literal.Text], err = pattern.Compile(literal.Text)
@@ -160,9 +160,9 @@ func (c *checker) replacement(expression, replacement parse.Node) (err error) {
 	return err
 }
 
-// tryOut runs the template on an empty record, for the wrong number or type of
-// arguments. What a function or a missing key says may differ on a real record.
-func tryOut(parsed *template.Template) error {
+// dryRun runs the template on an empty record, to find arguments of the wrong
+// number or type. It ignores errors that depend on the record's data.
+func dryRun(parsed *template.Template) error {
 	record, err := downloader.NewRecord(collectors.Ref{}, []byte(`<MD_Metadata xmlns="`+iso.GMD+`"/>`))
 	if err != nil {
 		return err

@@ -13,9 +13,9 @@ import (
 	"github.com/harvest/harvest/internal/record/pattern"
 )
 
-// library holds what the functions of one template need. It is read-only once
+// functions holds what the functions of one template need. It is read-only once
 // the template has been checked.
-type library struct {
+type functions struct {
 	tables   Tables
 	patterns map[string]*pattern.Pattern // those written in the template
 }
@@ -23,12 +23,12 @@ type library struct {
 const flattenFunc = "_flatten"
 
 // Each function takes the value last, so that it can be piped in.
-func (l *library) funcs() template.FuncMap {
+func (f *functions) funcs() template.FuncMap {
 	part := func(layout string) func(string) (string, error) {
 		return func(value string) (string, error) { return formatDate(layout, value) }
 	}
 	return template.FuncMap{
-		"replace": l.replace, "capture": l.capture, "lookup": l.lookup,
+		"replace": f.replace, "capture": f.capture, "lookup": f.lookup,
 		"lower": strings.ToLower, "upper": strings.ToUpper, "trim": strings.TrimSpace, "slug": slug,
 		"default": func(fallback, value string) string { return cmp.Or(value, fallback) },
 		"date":    formatDate, "year": part("2006"), "month": part("01"), "day": part("02"),
@@ -36,23 +36,23 @@ func (l *library) funcs() template.FuncMap {
 	}
 }
 
-func (l *library) pattern(source string) (*pattern.Pattern, error) {
-	if written := l.patterns[source]; written != nil {
+func (f *functions) pattern(source string) (*pattern.Pattern, error) {
+	if written := f.patterns[source]; written != nil {
 		return written, nil
 	}
 	return pattern.Compile(source)
 }
 
-func (l *library) replace(expression, replacement, value string) (string, error) {
-	p, err := l.pattern(expression)
+func (f *functions) replace(expression, replacement, value string) (string, error) {
+	p, err := f.pattern(expression)
 	if err != nil {
 		return "", err
 	}
 	return p.Replace(value, replacement)
 }
 
-func (l *library) capture(expression, value string) (string, error) {
-	p, err := l.pattern(expression)
+func (f *functions) capture(expression, value string) (string, error) {
+	p, err := f.pattern(expression)
 	if err != nil {
 		return "", err
 	}
@@ -60,9 +60,9 @@ func (l *library) capture(expression, value string) (string, error) {
 }
 
 // lookup falls back on the table's "*" entry.
-func (l *library) lookup(table, key string) (string, error) {
+func (f *functions) lookup(table, key string) (string, error) {
 	for _, candidate := range []string{key, "*"} {
-		if word, ok := l.tables[table][candidate]; ok {
+		if word, ok := f.tables[table][candidate]; ok {
 			return word, nil
 		}
 	}

@@ -20,7 +20,8 @@ type Tables = map[string]map[string]string
 
 // Template is a checked template, safe for concurrent use.
 type Template struct {
-	// Inputs is any text that changes when a table that the template uses does.
+	// Inputs encodes the lookup tables that the template uses, so that editing
+	// one counts as changing the template.
 	Inputs string
 
 	parsed *template.Template
@@ -34,17 +35,17 @@ func Value(text string, tables Tables) (*Template, error) { return compile(text,
 func Path(text string, tables Tables) (*Template, error) { return compile(text, tables, true) }
 
 func compile(text string, tables Tables, isPath bool) (*Template, error) {
-	library := &library{tables: tables, patterns: map[string]*pattern.Pattern{}}
-	parsed, err := template.New("").Option("missingkey=error").Funcs(library.funcs()).Parse(text)
+	functions := &functions{tables: tables, patterns: map[string]*pattern.Pattern{}}
+	parsed, err := template.New("").Option("missingkey=error").Funcs(functions.funcs()).Parse(text)
 	if err == nil && len(parsed.Templates()) > 1 {
 		err = errDefines
 	}
-	check := checker{library: library, isPath: isPath, used: Tables{}}
+	check := checker{functions: functions, isPath: isPath, used: Tables{}}
 	if err == nil {
-		err = cmp.Or(check.list(parsed.Root, true), tryOut(parsed))
+		err = cmp.Or(check.list(parsed.Root, true), dryRun(parsed))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("bad template %#q: %w", text, tidy(err))
+		return nil, fmt.Errorf("bad template %#q: %w", text, plainError{err})
 	}
 	inputs, err := json.Marshal(check.used)
 	return &Template{Inputs: string(inputs), parsed: parsed}, err
@@ -54,35 +55,34 @@ func compile(text string, tables Tables, isPath bool) (*Template, error) {
 func (t *Template) Execute(record *downloader.Record) (string, error) {
 	var out strings.Builder
 	if err := t.parsed.Execute(&out, &data{record: record}); err != nil {
-		return "", tidy(err)
+		return "", plainError{err}
 	}
 	return out.String(), nil
 }
 
-// writtenSlash stands for a slash in a quoted string of the template, until the
+// literalSlash stands for a slash in a quoted string of the template, until the
 // slashes of the values have been replaced.
-const writtenSlash = "\x00/\x00"
+const literalSlash = "\x00/\x00"
 
-// withoutNUL keeps a value from passing for a writtenSlash. XML has no NUL, so
+// withoutNUL keeps a value from passing for a literalSlash. XML has no NUL, so
 // only what comes from the listing needs it.
 func withoutNUL(text string) string { return strings.ReplaceAll(text, "\x00", "") }
 
-// flatten takes whatever an action can print.
+// flatten replaces the slashes in an action's result, so that data makes no
+// folders, and restores those that the template itself wrote.
 func flatten(value any) string {
-	parts := strings.Split(fmt.Sprint(value), writtenSlash)
+	parts := strings.Split(fmt.Sprint(value), literalSlash)
 	for i, part := range parts {
 		parts[i] = filename.Flat(withoutNUL(part))
 	}
 	return strings.Join(parts, "/")
 }
 
-// tidyError is an error of text/template without its Go internals.
-type tidyError struct{ error }
+// plainError is an error of text/template without its Go internals.
+type plainError struct{ error }
 
-func tidy(err error) error { return tidyError{err} }
+func (e plainError) Unwrap() error { return e.error }
 
-func (e tidyError) Unwrap() error { return e.error }
-
-func (e tidyError) Error() string { return internals.ReplaceAllString(e.error.Error(), "") }
+func (e plainError) Error() string { return internals.ReplaceAllString(e.error.Error(), "") }
 
 var internals = regexp.MustCompile(`^template: :\d+(:\d+)?: (executing "" )?| in type \*template\.data|\x00`)

@@ -13,7 +13,7 @@ import (
 func Document(data []byte, maxDepth int) (*etree.Document, error) {
 	s := New(bytes.NewReader(data), maxDepth)
 	defer s.Close()
-	b := newBuilder(data)
+	b := &builder{source: string(data)}
 	doc := etree.NewDocument()
 	doc.WriteSettings = etree.WriteSettings{CanonicalText: true, CanonicalAttrVal: true}
 	parent := &doc.Element
@@ -52,16 +52,14 @@ func Bytes(doc *etree.Document, sizeHint int) []byte {
 	return out.Bytes()
 }
 
-// builder makes nodes in slabs and their strings as parts of one copy of the
-// source, because allocation is most of what a tree costs.
+// builder allocates nodes in batches, and slices their strings from one copy of
+// the text, because allocation is most of what a tree costs.
 type builder struct {
 	source   string
 	elements slab[etree.Element]
 	texts    slab[etree.CharData]
 	children slab[[3]etree.Token] // white space, one element, white space
 }
-
-func newBuilder(data []byte) *builder { return &builder{source: string(data)} }
 
 func (b *builder) element(s *Scanner, tag string) *etree.Element {
 	e := b.elements.next()

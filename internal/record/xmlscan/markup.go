@@ -53,7 +53,7 @@ func (s *Scanner) characters(text []byte, escaped bool) error {
 }
 
 // endsHere reports whether nothing follows. It uses up the next token, so it is
-// only for choosing between faults.
+// only for choosing which error to report.
 func (s *Scanner) endsHere() bool {
 	next, err := s.lexer.Event()
 	return err == nil && len(next.Bytes) == 0

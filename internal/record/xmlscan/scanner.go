@@ -17,12 +17,12 @@ import (
 // DefaultMaxDepth is how deep elements may nest unless the caller says otherwise.
 const DefaultMaxDepth = 256
 
-// Kind is the type of a token.
-type Kind uint8
+// TokenKind says what a token is.
+type TokenKind uint8
 
 // The kinds of token. An empty-element tag yields a Start and then an End.
 const (
-	Start Kind = iota + 1
+	Start TokenKind = iota + 1
 	End
 	Text
 	CData
@@ -51,12 +51,12 @@ type Span struct{ From, To int }
 // Scanner reads the tokens of a UTF-8 document. The byte slices it returns are
 // valid until the next call of Scan.
 type Scanner struct {
-	source   source
+	input    input
 	lexer    *gosax.Reader
 	maxDepth int
 	err      error
 
-	kind     Kind
+	kind     TokenKind
 	raw      []byte
 	offset   int // of the byte after raw
 	prologAt int // where an XML declaration may stand
@@ -85,10 +85,10 @@ func New(r io.Reader, maxDepth int) *Scanner {
 		maxDepth = DefaultMaxDepth
 	}
 	s := &Scanner{
-		source: source{Reader: r}, lexer: lexers.Get().(*gosax.Reader), maxDepth: maxDepth, scope: newScope(),
+		input: input{Reader: r}, lexer: lexers.Get().(*gosax.Reader), maxDepth: maxDepth, scope: newScope(),
 		names: make([]byte, 0, 512), open: make([]element, 0, 24),
 	}
-	s.lexer.Reset(&s.source)
+	s.lexer.Reset(&s.input)
 	return s
 }
 
@@ -148,7 +148,7 @@ func (s *Scanner) lexerError(err error) error {
 	switch {
 	case err == io.EOF:
 		return ErrCutOff
-	case errors.Is(err, s.source.err):
+	case errors.Is(err, s.input.err):
 		return err
 	}
 	// The one fault that the lexer finds by itself.
@@ -191,7 +191,7 @@ func (s *Scanner) fault(cause string) error {
 }
 
 // Kind returns the type of the current token.
-func (s *Scanner) Kind() Kind { return s.kind }
+func (s *Scanner) Kind() TokenKind { return s.kind }
 
 // Raw returns the token as written.
 func (s *Scanner) Raw() []byte { return s.raw }

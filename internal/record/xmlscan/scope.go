@@ -9,12 +9,12 @@ const (
 type scope struct {
 	spaces   map[string]string // by prefix
 	bindings []binding         // in the order declared, for undoing them
-	// recent saves most look-ups in spaces, which were a tenth of a scan.
-	recent [16]resolved
+	// recent caches spaces, as map lookups would take a tenth of a scan.
+	recent [16]cachedPrefix
 }
 
-type resolved struct {
-	prefix uint64 // its bytes, after a 1
+type cachedPrefix struct {
+	prefix uint64 // a 1 followed by the bytes of the prefix
 	space  string
 }
 
@@ -49,8 +49,8 @@ func (s *scope) lookup(prefix []byte) (space string, bound bool) {
 	}
 	last := &s.recent[packed*0x9E3779B97F4A7C15>>60]
 	if last.prefix != packed || len(prefix) >= 8 {
-		*last = resolved{packed, s.spaces[string(prefix)]}
-		if len(prefix) >= 8 { // too long to tell from others by packed
+		*last = cachedPrefix{packed, s.spaces[string(prefix)]}
+		if len(prefix) >= 8 { // packed has overflowed, so do not cache it
 			last.prefix = 0
 		}
 	}

@@ -6,11 +6,11 @@ import (
 	"time"
 )
 
-// paceCollector lets the heap grow by 32 MiB or by half between collections,
-// whichever is more. Go's own rule of doubling suits neither end: a live heap of
-// a few records is collected every few records, and the index of a million,
-// which costs nothing to scan, takes twice its size.
-func paceCollector() {
+// tuneGC lets the heap grow by 32 MiB or by half between collections,
+// whichever is more. Go's default of doubling would collect a small heap every
+// few records, and let the index of a million records, which is cheap to scan,
+// take twice its size.
+func tuneGC() {
 	const headroom, smallestHeap = 32 << 20, 4 << 20
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	for current := 0; ; time.Sleep(100 * time.Millisecond) {
