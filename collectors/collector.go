@@ -2,7 +2,8 @@
 // catalogs, GeoNetwork, CSW, web accessible folders and plain lists of URLs.
 //
 // To list, range over [Collect]. To download, give a [Collector] to a
-// downloader.XmlDownloader.
+// downloader.XmlDownloader. To harvest another kind of server, implement
+// [Collector] with a [Session], as the collectors here do.
 package collectors
 
 import (
@@ -24,6 +25,18 @@ type Collector interface {
 	// exactly when it ends without any error; a cancelled one ends with the
 	// context's. Leaving the loop early stops all work.
 	Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error]
+}
+
+// Verifier is a [Collector] whose source can be asked about single records. The
+// downloader asks before it prunes, and keeps what the listing only missed.
+type Verifier interface {
+	// Verify reports, for each of the [Ref.URL]s of records that an earlier
+	// listing gave and this one did not, whether the source still offers it under
+	// the collector's present filters. An error means that it could not tell.
+	//
+	// It is called after Collect has ended, with at most 50 URLs, and from several
+	// goroutines at once.
+	Verify(ctx context.Context, session *Session, urls []string) (offered []bool, err error)
 }
 
 // Source describes a collector to the session and the folder that serve it.
@@ -74,6 +87,15 @@ func (e *Error) Unwrap() error { return e.Err }
 // Status returns the HTTP status that the server answered with, or zero if
 // that was not the problem.
 func (e *Error) Status() int { return fetch.Status(e.Err) }
+
+// withoutURL returns the cause of an error from [Session.Do], for a caller that
+// words it further or names another URL.
+func withoutURL(err error) error {
+	if located, ok := err.(*Error); ok {
+		return located.Err
+	}
+	return err
+}
 
 // errorAt ties err to a URL, unless it has one.
 func errorAt(url string, err error) error {

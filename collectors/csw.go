@@ -69,7 +69,7 @@ func (c CSW) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error
 		}
 		out.url, out.wantsOne = endpoint.String(), id != ""
 		listing := cswListing{
-			client: session.cswClient(out.url, c.schema()), criteria: criteria, id: id,
+			client: newCSWClient(session, out.url, c.schema()), criteria: criteria, id: id,
 			pageSize: cmp.Or(c.PageSize, defaultPageSize),
 		}
 		return listing.run(ctx, out)
@@ -87,10 +87,3 @@ func (c CSW) check() (endpoint *url.URL, id string, criteria searchCriteria, err
 }
 
 func (c CSW) schema() string { return cmp.Or(c.OutputSchema, iso.GMD) }
-
-func (s *Session) cswClient(endpoint, schema string) *csw.Client {
-	return &csw.Client{
-		HTTP: s.client, Endpoint: s.listingRequest(endpoint), Schema: schema,
-		MaxRecordSize: s.network.MaxRecordSize, MaxDepth: s.network.MaxXMLDepth,
-	}
-}

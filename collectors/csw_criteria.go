@@ -8,9 +8,13 @@ import (
 
 // searchCriteria are the checked filters of a CSW or GeoNetwork.
 type searchCriteria struct {
-	filter
-	text string
-	box  *BBox
+	filter Filter
+	// selects is the filter without its dates, for where the server has applied
+	// those: its date need not be the record's dateStamp.
+	selects       Filter
+	text          string
+	box           *BBox
+	after, before time.Time
 }
 
 func newSearchCriteria(query string, box *BBox, selects []string, after, before time.Time) (searchCriteria, error) {
@@ -19,14 +23,15 @@ func newSearchCriteria(query string, box *BBox, selects []string, after, before 
 			return searchCriteria{}, err
 		}
 	}
-	filter, err := newFilter(selects, after, before)
-	return searchCriteria{filter, strings.Join(strings.Fields(query), " "), box}, err
+	filter, err := NewFilter(selects, after, before)
+	undated, _ := NewFilter(selects, time.Time{}, time.Time{}) // err covers it
+	return searchCriteria{filter, undated, strings.Join(strings.Fields(query), " "), box, after, before}, err
 }
 
 func (c searchCriteria) source(name, scope, url, variant string) Source {
 	return Source{
 		Name: name, Scope: scope, URLs: []string{url}, Variant: variant,
-		Filter: fmt.Sprintf("%s search=%q", c.filter, c.search()), MayBeEmpty: c.hasDates() || c.search() != "",
+		Filter: fmt.Sprintf("%s search=%q", c.filter, c.search()), MayBeEmpty: c.filter.HasDates() || c.search() != "",
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/record/dates"
@@ -48,7 +47,7 @@ func (l *cswListing) open(ctx context.Context) (err error) {
 
 func (l *cswListing) deliver(ctx context.Context, out *outlet) error {
 	c := l.criteria
-	if c.hasDates() {
+	if c.filter.HasDates() {
 		out.searched(strings.TrimPrefix(c.search()+" and the dates", " and "))
 	} else {
 		out.searched(c.search())
@@ -56,10 +55,6 @@ func (l *cswListing) deliver(ctx context.Context, out *outlet) error {
 	if !l.search.Sorted() {
 		out.notice("the server refuses to sort, so records may move between pages; any that are missed are reported")
 	}
-	// The server's date need not be the record's dateStamp, so its verdict stands.
-	selects := c.filter
-	selects.after, selects.before = time.Time{}, time.Time{}
-
 	l.uses = map[digest.Sum]int32{}
 	for result, err := range l.search.All(ctx) {
 		more := true
@@ -70,13 +65,13 @@ func (l *cswListing) deliver(ctx context.Context, out *outlet) error {
 			out.decide(Decision{Verdict: NotISO, Reason: result.Foreign, Subject: fmt.Sprintf("record %d", result.Position)})
 		default:
 			ref := l.ref(result, out)
-			more = out.offer(ref, ref.ID, selects)
+			more = out.offer(ref, ref.ID, c.selects)
 		}
 		if !more {
 			return nil
 		}
 	}
-	if l.search.Total() == geoNetworkCountCap && geoNetworkCSWPath.MatchString(l.client.Endpoint.URL) {
+	if l.search.Total() == geoNetworkCountCap && geoNetworkCSWPath.MatchString(l.client.URL) {
 		return errors.New("the server counts exactly 10,000 records, where the CSW of GeoNetwork 4.0 to 4.2.0 stops counting; " +
 			"there may be more, which its native search lists")
 	}

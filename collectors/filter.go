@@ -1,6 +1,7 @@
 package collectors
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -51,43 +52,47 @@ func (ps patterns) first(text string) (*pattern.Pattern, error) {
 	return nil, nil
 }
 
-// filter is what every collector can decide from a listing entry alone.
-type filter struct {
+// Filter selects records by what a listing shows of them. The zero value keeps all.
+type Filter struct {
 	selects       patterns
 	selectText    string
 	after, before time.Time
 }
 
-func newFilter(selects []string, after, before time.Time) (filter, error) {
+// NewFilter returns a filter that keeps the records which start with a match of
+// one of the regular expressions in selects, as Python's re.match has it, and were
+// modified from after on and before before. Each of the three may be empty.
+func NewFilter(selects []string, after, before time.Time) (Filter, error) {
 	if !after.IsZero() && !before.IsZero() && !after.Before(before) {
-		return filter{}, errors.New("the date to list after must be earlier than the date to list before")
+		return Filter{}, errors.New("the date to list after must be earlier than the date to list before")
 	}
 	compiled, err := compilePatterns(selects)
 	selectText := strings.Join(slices.Sorted(slices.Values(selects)), " or ")
-	return filter{selects: compiled, selectText: selectText, after: after, before: before}, err
+	return Filter{selects: compiled, selectText: selectText, after: after, before: before}, err
 }
 
-// judge decides on a record with that identifier and modified date. A record
-// without a date passes, since nothing shows it to be outside.
-func (f filter) judge(id string, modified time.Time) (verdict Verdict, reason string, err error) {
-	if len(f.selects) > 0 {
-		if match, err := f.selects.first(id); match == nil || err != nil {
-			return NotSelected, f.selectText, err
-		}
-	}
+// Decide returns the decision on ref, to be passed to [Session.Report]. The
+// selects are matched against subject, which is usually [Ref.ID]. A record without
+// a date passes the dates. An error means that a pattern is too slow to go on with.
+func (f Filter) Decide(ref Ref, subject string) (Decision, error) {
+	d := Decision{Verdict: Kept, Subject: subject, Key: cmp.Or(ref.Key, ref.URL)}
+	match, err := f.selects.first(subject)
 	switch {
-	case modified.IsZero():
-	case modified.Before(f.after):
-		return OutOfDates, "modified before " + f.after.Format(time.RFC3339), nil
-	case !f.before.IsZero() && !modified.Before(f.before):
-		return OutOfDates, "modified since " + f.before.Format(time.RFC3339), nil
+	case len(f.selects) > 0 && match == nil || err != nil:
+		d.Verdict, d.Reason = NotSelected, f.selectText
+	case ref.Modified.IsZero():
+	case ref.Modified.Before(f.after):
+		d.Verdict, d.Reason = OutOfDates, "modified before "+f.after.Format(time.RFC3339)
+	case !f.before.IsZero() && !ref.Modified.Before(f.before):
+		d.Verdict, d.Reason = OutOfDates, "modified since "+f.before.Format(time.RFC3339)
 	}
-	return Kept, "", nil
+	return d, err
 }
 
-func (f filter) hasDates() bool { return !f.after.IsZero() || !f.before.IsZero() }
+// HasDates reports whether the filter has a date, for [Source.MayBeEmpty].
+func (f Filter) HasDates() bool { return !f.after.IsZero() || !f.before.IsZero() }
 
 // String is the filter's part of [Source.Filter].
-func (f filter) String() string {
+func (f Filter) String() string {
 	return fmt.Sprintf("select=%q after=%d before=%d", f.selectText, f.after.Unix(), f.before.Unix())
 }

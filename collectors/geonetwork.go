@@ -56,11 +56,11 @@ func (g GeoNetwork) Collect(ctx context.Context, session *Session) iter.Seq2[Ref
 			return err
 		}
 		out.url, out.wantsOne = at.Base.String(), at.IsRecord()
-		site, err := geonetwork.Connect(ctx, session.client, at, session.listingRequest(""))
+		site, err := geonetwork.Connect(ctx, protocolClient{Session: session}, at, fetch.Request{})
 		if err != nil {
 			return err
 		}
-		loader := &geoNetworkLoader{session: session, site: site, csw: session.cswClient(site.CSW(), g.schema()), native: g.Native}
+		loader := &geoNetworkLoader{session: session, site: site, csw: newCSWClient(session, site.CSW(), g.schema()), native: g.Native}
 		return geoNetworkListing{loader, criteria, out}.run(ctx)
 	})
 }

@@ -189,10 +189,10 @@ func (l *geoNetworkLoader) loadSingly(ctx context.Context, slots []wantedRecord,
 }
 
 func (l *geoNetworkLoader) fetchOwn(ctx context.Context, ref Ref) (record *iso.Record, err error) {
-	req := l.session.recordRequest(l.site.RecordURL(ref.ID, ref.InternalID))
+	req := fetch.Request{URL: l.site.RecordURL(ref.ID, ref.InternalID)}
 	req.Header = http.Header{"Accept": {"application/xml"}} // given a choice, the catalog sends errors as HTML
-	err = csw.Exchange(ctx, l.session.client, req, func(body []byte, _ *url.URL) error {
-		if record, err = iso.Parse(body, l.session.network.MaxXMLDepth); err == nil {
+	err = csw.Exchange(ctx, protocolClient{Session: l.session, oneRecord: true}, req, func(body []byte, _ *url.URL) error {
+		if record, err = iso.Parse(body, l.session.Network().MaxXMLDepth); err == nil {
 			record, err = record.WithoutGeoNetworkInfo()
 		}
 		return err
@@ -202,6 +202,6 @@ func (l *geoNetworkLoader) fetchOwn(ctx context.Context, ref Ref) (record *iso.R
 
 func (l *geoNetworkLoader) fail(slots []wantedRecord, err error) {
 	for _, slot := range slots {
-		slot.loaded.Err = errorAt(slot.ref.URL, l.session.client.Scrub(err))
+		slot.loaded.Err = l.session.ErrorAt(slot.ref.URL, err)
 	}
 }

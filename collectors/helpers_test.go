@@ -47,7 +47,7 @@ func listCatalogWith(t *testing.T, collector collectors.Collector, network colle
 		t.Fatal(err)
 	}
 	t.Cleanup(session.Close)
-	session.Observe = func(d collectors.Decision) { run.decisions = append(run.decisions, d) }
+	session.Listen(func(d collectors.Decision) { run.decisions = append(run.decisions, d) })
 	for ref, err := range collector.Collect(t.Context(), session) {
 		if err == nil {
 			run.refs = append(run.refs, ref)

@@ -47,25 +47,25 @@ func collect(ctx context.Context, session *Session, list func(*outlet) error) it
 
 func (o *outlet) fail(err error) (more bool) {
 	o.wantsOne = false
-	return o.yield(Ref{}, errorAt(o.url, o.session.client.Scrub(err)))
+	return o.yield(Ref{}, o.session.ErrorAt(o.url, err))
 }
 
 // offer yields ref if it passes the filter, whose selects are matched against
 // subject. After an error, more is false.
-func (o *outlet) offer(ref Ref, subject string, filter filter) (more bool) {
-	verdict, reason, err := filter.judge(subject, ref.Modified)
+func (o *outlet) offer(ref Ref, subject string, filter Filter) (more bool) {
+	decision, err := filter.Decide(ref, subject)
 	if err != nil {
 		o.fail(err)
 		return false
 	}
-	o.decide(Decision{Verdict: verdict, Reason: reason, Subject: subject, Key: ref.Key})
+	o.decide(decision)
 	ref.Group = cmp.Or(ref.Group, wholeSource)
-	return verdict != Kept || o.yield(ref, nil)
+	return decision.Verdict != Kept || o.yield(ref, nil)
 }
 
 func (o *outlet) decide(record Decision) {
 	o.wantsOne = false
-	o.session.decide(record)
+	o.session.Report(record)
 }
 
 // searched says that the server left out whatever does not meet the criteria.
@@ -76,5 +76,5 @@ func (o *outlet) searched(criteria string) {
 }
 
 func (o *outlet) notice(text string) {
-	o.session.decide(Decision{Verdict: Notice, Reason: text, Subject: o.url})
+	o.session.Report(Decision{Verdict: Notice, Reason: text, Subject: o.url})
 }

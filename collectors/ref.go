@@ -5,12 +5,13 @@ import (
 	"time"
 )
 
-// Ref is what a listing knows of one record.
+// Ref is what a listing knows of one record, and says how to get it: from the
+// first of Content, Loader and Obtain that is set, or else by downloading URL.
 type Ref struct {
 	// URL returns the record's XML. It holds no credentials.
 	URL string `json:"url"`
 	// Key identifies the record from run to run, wherever it is listed. If it
-	// is empty, URL stands in.
+	// is empty, URL stands in; a Ref with neither is an error.
 	Key string `json:"-"`
 	// FileName is the name the record gets unless a namer gives it another.
 	FileName string `json:"-"`
@@ -39,7 +40,15 @@ type Ref struct {
 	Content []byte `json:"-"`
 	// Loader, if set, fetches the record along with others that have the same Loader.
 	Loader Loader `json:"-"`
+	// Obtain, if set, gets a record that takes more than a plain download.
+	Obtain ObtainFunc `json:"-"`
 }
+
+// ObtainFunc gets the record of ref, with any requests of the session, and passes
+// it to accept, which returns an error if it is not a whole ISO record. It may
+// return validators, and [ErrNotModified] when they come back as known and still
+// hold. It must be safe for concurrent use.
+type ObtainFunc func(ctx context.Context, session *Session, ref Ref, known Validators, accept func(record []byte) error) (Validators, error)
 
 // Access is a way to reach a dataset's data.
 type Access struct {

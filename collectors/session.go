@@ -2,13 +2,12 @@ package collectors
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"time"
 
 	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/record/xmlscan"
 )
 
 // Network says how to treat servers. The zero value is polite and safe.
@@ -54,15 +53,13 @@ type Pool struct {
 	hosts fetch.Hosts
 }
 
-// Session is one source's access to the network.
+// Session is all that a collector needs from outside: requests that are retried,
+// limited and guarded, and a place to report what it left out.
 type Session struct {
-	// Observe, if set, is told of every [Decision], on the goroutine that is
-	// ranging over the listing.
-	Observe func(Decision)
-
-	source  Source
-	network Network
-	client  *fetch.Client
+	source    Source
+	network   Network
+	client    *fetch.Client
+	listeners []func(Decision)
 }
 
 // Open checks the settings of a collector and its network and returns their
@@ -84,11 +81,16 @@ func (p *Pool) Open(collector Collector, network Network) (*Session, error) {
 	}
 	network.MaxRecordSize = cmp.Or(network.MaxRecordSize, fetch.DefaultMaxSize)
 	network.MaxCatalogSize = cmp.Or(network.MaxCatalogSize, defaultMaxCatalogSize)
+	network.MaxXMLDepth = cmp.Or(network.MaxXMLDepth, xmlscan.DefaultMaxDepth)
 	return &Session{source: source, network: network, client: client}, nil
 }
 
 // Source returns the collector's description.
 func (s *Session) Source() Source { return s.source }
+
+// Network returns the session's settings, with the defaults of its three Max
+// limits filled in.
+func (s *Session) Network() Network { return s.network }
 
 // Workers returns how many requests may be in flight to one host.
 func (s *Session) Workers() int { return s.client.Workers() }
@@ -96,61 +98,25 @@ func (s *Session) Workers() int { return s.client.Workers() }
 // Close closes the session's connections.
 func (s *Session) Close() { s.client.Close() }
 
-// Validators are what a server gave to ask later whether a reply has changed.
-type Validators struct {
-	ETag         string `json:"etag,omitempty"`
-	LastModified string `json:"last_modified,omitempty"`
-}
+// Login returns the user and password given for the origin of u, or nil. They
+// are sent as Basic credentials anyway; a collector needs them only to sign in
+// another way.
+func (s *Session) Login(u *url.URL) *url.Userinfo { return s.client.Login(u) }
 
-// ErrNotModified says that a record still matches the validators given.
-var ErrNotModified = errors.New("not modified")
-
-// Fetch downloads one record within the session's limits and passes it to
-// accept. If accept returns an error matching io.ErrUnexpectedEOF, the body
-// counts as broken off and is asked for again. Errors are of type [*Error].
-func (s *Session) Fetch(ctx context.Context, url string, known Validators, accept func(body []byte) error) (Validators, error) {
-	req := s.recordRequest(url)
-	req.Header = http.Header{}
-	if known.ETag != "" {
-		req.Header.Set("If-None-Match", known.ETag)
-	}
-	if known.LastModified != "" {
-		req.Header.Set("If-Modified-Since", known.LastModified)
-	}
-	var fresh Validators
-	err := s.client.Do(ctx, req, func(resp *fetch.Response) error {
-		if resp.Status == http.StatusNotModified && known != (Validators{}) {
-			return ErrNotModified
-		}
-		body, err := resp.Bytes()
-		if err != nil {
-			return err
-		}
-		fresh = validatorsOf(resp.Header)
-		return accept(body)
-	})
-	return fresh, errorAt(url, err)
-}
-
-func validatorsOf(header http.Header) Validators {
-	v := Validators{ETag: header.Get("ETag"), LastModified: header.Get("Last-Modified")}
-	// A file could change again within the second that it was served in, unseen.
-	if v.LastModified == header.Get("Date") {
-		v.LastModified = ""
-	}
-	return v
-}
-
-func (s *Session) recordRequest(url string) fetch.Request {
-	return fetch.Request{URL: url, MaxSize: s.network.MaxRecordSize, SizeFlag: "--max-record-size"}
-}
-
-func (s *Session) listingRequest(url string) fetch.Request {
-	return fetch.Request{URL: url, MaxSize: s.network.MaxCatalogSize, SizeFlag: "--max-catalog-size"}
-}
-
-func (s *Session) decide(decision Decision) {
-	if s.Observe != nil {
-		s.Observe(decision)
+// Report tells the listeners what a collector did with a record or a branch.
+// A collector must report what its filters leave out: a record that is neither
+// yielded nor reported counts as withdrawn, and may be pruned. Call Report only
+// on the goroutine that yields.
+func (s *Session) Report(decision Decision) {
+	for _, listener := range s.listeners {
+		listener(decision)
 	}
 }
+
+// Listen adds a function to be told of every [Decision] that is reported, on the
+// goroutine that ranges over the listing. Call it before the listing starts.
+func (s *Session) Listen(listener func(Decision)) { s.listeners = append(s.listeners, listener) }
+
+// ErrorAt returns err as an [*Error] at url, unless it is nil or has a URL
+// already, and hides any of the session's credentials that it repeats.
+func (s *Session) ErrorAt(url string, err error) error { return errorAt(url, s.client.Scrub(err)) }

@@ -74,7 +74,7 @@ func (t Thredds) Describe() (Source, error) {
 		Name:       "thredds " + strings.Join(names, " "),
 		URLs:       t.urls(),
 		Filter:     fmt.Sprintf("%v skip=%q depth=%d same-host=%t", l.filter, l.skips, *cmp.Or(t.Depth, new(-1)), t.SameHost),
-		MayBeEmpty: l.filter.hasDates(),
+		MayBeEmpty: l.filter.HasDates(),
 		Advice:     enableISO,
 	}, nil
 }
@@ -103,7 +103,7 @@ func (t Thredds) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, e
 type threddsListing struct {
 	starts []*url.URL
 	hosts  map[string]bool // those allowed; nil: all
-	filter filter
+	filter Filter
 	skips  patterns
 
 	*outlet
@@ -116,7 +116,7 @@ func (t Thredds) prepare() (l *threddsListing, err error) {
 		return nil, err
 	}
 	l = &threddsListing{seen: digest.Set{}}
-	if l.filter, err = newFilter(t.Selects, t.After, t.Before); err != nil {
+	if l.filter, err = NewFilter(t.Selects, t.After, t.Before); err != nil {
 		return nil, err
 	}
 	if t.Skips == nil {
@@ -150,10 +150,10 @@ func (l *threddsListing) visit(b *branch[catalogPage]) (links []*url.URL, more b
 		l.hosts[fetch.HostName(catalog.URL)] = true
 	}
 	if l.isOffHost(catalog.URL) {
-		l.session.decide(branchDecision(OutOfReach, offHost, b.url))
+		l.session.Report(branchDecision(OutOfReach, offHost, b.url))
 		return nil, true
 	}
-	l.session.decide(branchDecision(Kept, "", b.url))
+	l.session.Report(branchDecision(Kept, "", b.url))
 	if !l.yieldDatasets(catalog, pageKey(b.url)) {
 		return nil, false
 	}
@@ -175,15 +175,15 @@ func (l *threddsListing) links(catalog *thredds.Catalog) (links []*url.URL, more
 		}
 		switch link, err := catalog.Resolve(ref); {
 		case err != nil && skip != nil:
-			l.session.decide(Decision{Verdict: Skipped, Reason: skip.String(), Subject: ref.Title, Branch: true})
+			l.session.Report(Decision{Verdict: Skipped, Reason: skip.String(), Subject: ref.Title, Branch: true})
 		case err != nil:
 			if !l.fail(errorAt(catalog.URL.String(), fmt.Errorf("the catalogRef %q is not followed: %w; leave it out with --skip", ref.Title, err))) {
 				return nil, false
 			}
 		case skip != nil:
-			l.session.decide(branchDecision(Skipped, skip.String(), link))
+			l.session.Report(branchDecision(Skipped, skip.String(), link))
 		case l.isOffHost(link):
-			l.session.decide(branchDecision(OutOfReach, offHost, link))
+			l.session.Report(branchDecision(OutOfReach, offHost, link))
 		default:
 			links = append(links, link)
 		}

@@ -19,7 +19,7 @@ func (l *threddsListing) yieldDatasets(catalog *thredds.Catalog, group string) b
 			l.fail(errorAt(catalog.URL.String(), err))
 			return false
 		}
-		if l.session.decide(decision); decision.Verdict != Kept {
+		if l.session.Report(decision); decision.Verdict != Kept {
 			continue
 		}
 		ref.Group = group
@@ -62,8 +62,8 @@ func (l *threddsListing) judge(catalog *thredds.Catalog, dataset *thredds.Datase
 		return leave(Skipped, skip.String(), nil)
 	}
 	modified := dataset.Modified()
-	if verdict, reason, err := l.filter.judge(id, modified); verdict != Kept {
-		return leave(verdict, reason, err)
+	if d, err := l.filter.Decide(Ref{Modified: modified}, id); d.Verdict != Kept {
+		return leave(d.Verdict, d.Reason, err)
 	}
 	if !l.seen.Add(decision.Key) {
 		return leave(Duplicate, "", nil)

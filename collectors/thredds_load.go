@@ -70,12 +70,12 @@ func isMiss(err error) bool {
 
 func (l *threddsListing) fetch(ctx context.Context, at *url.URL) (catalog *thredds.Catalog, reached *url.URL, err error) {
 	reached = at
-	err = l.session.client.Do(ctx, l.session.listingRequest(at.String()), func(resp *fetch.Response) error {
+	err = l.session.Do(ctx, Request{URL: at.String()}, func(resp *Response) error {
 		reached = resp.URL
-		catalog, err = thredds.Parse(resp, resp.URL, l.session.network.MaxXMLDepth)
+		catalog, err = thredds.Parse(resp, resp.URL, l.session.Network().MaxXMLDepth)
 		return err
 	})
-	return catalog, reached, err
+	return catalog, reached, withoutURL(err)
 }
 
 func guessCatalog(u *url.URL) *url.URL {

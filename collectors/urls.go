@@ -69,7 +69,7 @@ func (l *URLList) rows() []urllist.Row {
 
 // Describe implements [Collector].
 func (l *URLList) Describe() (Source, error) {
-	filter, err := newFilter(l.Selects, time.Time{}, time.Time{})
+	filter, err := NewFilter(l.Selects, time.Time{}, time.Time{})
 	origins, hosts := map[string]bool{}, map[string]bool{}
 	for _, row := range l.rows() {
 		if u, err := fetch.ParseURL(row.URL); err == nil {
@@ -88,7 +88,7 @@ func (l *URLList) Describe() (Source, error) {
 // Collect implements [Collector].
 func (l *URLList) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error] {
 	return collect(ctx, session, func(out *outlet) error {
-		filter, err := newFilter(l.Selects, time.Time{}, time.Time{})
+		filter, err := NewFilter(l.Selects, time.Time{}, time.Time{})
 		if err != nil {
 			return err
 		}
@@ -97,11 +97,11 @@ func (l *URLList) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, 
 			more := true
 			switch ref, err := l.ref(row); {
 			case row.URL == "" && row.Err == nil:
-				session.decide(Decision{Verdict: NoURL, Subject: fmt.Sprintf("line %d", row.Line)})
+				session.Report(Decision{Verdict: NoURL, Subject: fmt.Sprintf("line %d", row.Line)})
 			case err != nil:
 				more = out.fail(&Error{URL: strings.TrimSpace(fmt.Sprintf("%s line %d", l.Name, row.Line)), Err: err})
 			case !seen.Add(ref.Key):
-				session.decide(Decision{Verdict: Duplicate, Subject: ref.URL, Key: ref.Key})
+				session.Report(Decision{Verdict: Duplicate, Subject: ref.URL, Key: ref.Key})
 			default:
 				more = out.offer(ref, ref.URL, filter)
 			}
@@ -127,7 +127,7 @@ func (l *URLList) ref(row urllist.Row) (Ref, error) {
 		return Ref{}, err
 	}
 	u = fetch.Bare(u)
-	ref := Ref{URL: u.String(), Key: pageKey(u), FileName: path.Base(u.Path)}
+	ref := Ref{URL: u.String(), Key: pageKey(u), FileName: path.Base(u.Path), Obtain: ObtainCSW}
 	query := u.Query()
 	if _, urlPath, isISO := strings.Cut(u.Path, "/iso/"); isISO && query.Has("dataset") {
 		ref.ID, ref.Name, ref.FileName = query.Get("dataset"), path.Base(urlPath), flatName(urlPath)

@@ -65,7 +65,7 @@ type wafListing struct {
 	*outlet
 	start  *url.URL
 	top    string // the start's folder, after redirects
-	filter filter
+	filter Filter
 	skips  patterns
 	seen   digest.Set
 }
@@ -81,7 +81,7 @@ func (f WAF) prepare() (l *wafListing, err error) {
 	if l.start = fetch.Bare(l.start); !strings.HasSuffix(l.start.Path, "/") && !pageName.MatchString(l.start.Path) {
 		l.start = l.start.JoinPath("/")
 	}
-	if l.filter, err = newFilter(f.Selects, time.Time{}, time.Time{}); err != nil {
+	if l.filter, err = NewFilter(f.Selects, time.Time{}, time.Time{}); err != nil {
 		return nil, err
 	}
 	l.skips, err = compilePatterns(f.Skips)
@@ -114,7 +114,7 @@ var (
 )
 
 func (l *wafListing) load(ctx context.Context, at *url.URL, isStart bool) (page *folderPage, err error) {
-	err = l.session.client.Do(ctx, l.session.listingRequest(at.String()), func(resp *fetch.Response) error {
+	err = l.session.Do(ctx, Request{URL: at.String()}, func(resp *Response) error {
 		body, err := resp.Bytes()
 		if err != nil {
 			return err
@@ -163,7 +163,7 @@ func (l *wafListing) visit(b *branch[*folderPage]) (folders []*url.URL, more boo
 	if b.parent == nil {
 		l.top = folderOf(b.page.url)
 	}
-	l.session.decide(branchDecision(Kept, "", b.url))
+	l.session.Report(branchDecision(Kept, "", b.url))
 	for _, link := range b.page.links {
 		key, name, isFolder := pageKey(link), path.Base(link.Path), strings.HasSuffix(link.Path, "/")
 		if !l.seen.Add(key) { // listings link an icon and a name to the same file
@@ -175,11 +175,11 @@ func (l *wafListing) visit(b *branch[*folderPage]) (folders []*url.URL, more boo
 			l.fail(err)
 			return nil, false
 		case skip != nil:
-			l.session.decide(Decision{Verdict: Skipped, Reason: skip.String(), Subject: below, Branch: isFolder, Key: key})
+			l.session.Report(Decision{Verdict: Skipped, Reason: skip.String(), Subject: below, Branch: isFolder, Key: key})
 		case isFolder:
 			folders = append(folders, link)
 		default:
-			ref := Ref{URL: link.String(), Key: key, ID: below, FileName: strings.ReplaceAll(below, "/", "_"), Group: pageKey(b.url)}
+			ref := Ref{URL: link.String(), Key: key, ID: below, FileName: strings.ReplaceAll(below, "/", "_"), Group: pageKey(b.url), Obtain: ObtainCSW}
 			if !l.offer(ref, below, l.filter) {
 				return nil, false
 			}

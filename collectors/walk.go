@@ -246,7 +246,7 @@ func (w *walker[P]) frontier(u *url.URL) *frontier[P] {
 }
 
 func (w *walker[P]) pass(verdict Verdict, reason string, page *url.URL) {
-	w.session.decide(branchDecision(verdict, reason, page))
+	w.session.Report(branchDecision(verdict, reason, page))
 }
 
 func branchDecision(verdict Verdict, reason string, page *url.URL) Decision {

@@ -47,7 +47,7 @@ func newRun(task Task, pool *collectors.Pool) *run {
 		r.session, r.fatal = pool.Open(task.Source, d.Network)
 	}
 	if r.fatal == nil {
-		r.session.Observe = r.decided
+		r.session.Listen(r.decided)
 		r.report.Source = cmp.Or(d.Name, r.session.Source().Name)
 		r.chain = newChain(&d, r.session.Source().Variant)
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/harvest/harvest/internal/mirror/folder"
 	"github.com/harvest/harvest/internal/record/iso"
 	"github.com/harvest/harvest/internal/record/pattern"
-	"github.com/harvest/harvest/internal/source/csw"
 )
 
 // worker takes records from the server to the folder. It is safe for concurrent use.
@@ -93,8 +92,8 @@ func (w *worker) download(ctx context.Context, it *item) (differs bool) {
 		known = collectors.Validators{ETag: it.Entry.ETag, LastModified: it.Entry.LastModified}
 	}
 	var content *iso.Record
-	validators, err := w.session.Fetch(ctx, it.ref.URL, known, func(body []byte) (err error) {
-		content, err = csw.Unwrap(body, w.Network.MaxXMLDepth)
+	validators, err := w.session.Obtain(ctx, it.ref, known, func(body []byte) (err error) {
+		content, err = iso.Parse(body, w.Network.MaxXMLDepth)
 		return err
 	})
 	switch {

@@ -42,11 +42,13 @@ func ParseEndpoint(text string) (endpoint *url.URL, id string, err error) {
 
 // Client asks one service for records in one schema. It is safe for concurrent use.
 type Client struct {
-	HTTP *fetch.Client
-	// Endpoint has the service's URL and the size limit of a reply.
-	Endpoint fetch.Request
+	HTTP HTTP
+	// URL is the service's.
+	URL string
 	// Schema is the output schema.
 	Schema string
+	// MaxReplySize is the limit that HTTP puts on a reply.
+	MaxReplySize int64
 	// MaxRecordSize and MaxDepth limit each record of a reply.
 	MaxRecordSize int64
 	MaxDepth      int
@@ -76,18 +78,15 @@ func (c *Client) ByID(ctx context.Context, ids ...string) ([]Result, error) {
 
 func (c *Client) url(query url.Values) string {
 	separator := "?"
-	if strings.Contains(c.Endpoint.URL, "?") {
+	if strings.Contains(c.URL, "?") {
 		separator = "&"
 	}
 	// Not every server reads a plus as a space.
-	return c.Endpoint.URL + separator + strings.ReplaceAll(query.Encode(), "+", "%20")
+	return c.URL + separator + strings.ReplaceAll(query.Encode(), "+", "%20")
 }
 
 func (c *Client) post(body []byte) fetch.Request {
-	req := c.Endpoint
-	req.Method, req.Body = http.MethodPost, body
-	req.Header = http.Header{"Content-Type": {"application/xml; charset=UTF-8"}}
-	return req
+	return fetch.Request{Method: http.MethodPost, URL: c.URL, Body: body, Header: http.Header{"Content-Type": {"application/xml; charset=UTF-8"}}}
 }
 
 // exchange sends a request for count records. Only a single one may make the
@@ -96,7 +95,7 @@ func (c *Client) exchange(ctx context.Context, req fetch.Request, shape response
 	if count > c.Fit() {
 		return Page{}, ErrTooMany
 	}
-	limit := min(cmp.Or(req.MaxSize, maxBulk), maxBulk)
+	limit := min(cmp.Or(c.MaxReplySize, maxBulk), maxBulk)
 	if count > 1 {
 		req.MaxSize = limit
 	}

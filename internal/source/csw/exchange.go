@@ -7,15 +7,19 @@ import (
 	"github.com/harvest/harvest/internal/fetch"
 )
 
+// HTTP sends a catalog's requests. A *fetch.Client is one.
+type HTTP interface {
+	ReadAll(ctx context.Context, req fetch.Request, read func(body []byte, from *url.URL) error) error
+	Workers() int
+	Login(u *url.URL) *url.Userinfo
+}
+
 // Exchange passes a catalog's whole reply to read, with the URL that it came
-// from after redirects. A web page in its place is asked for again: it may be a
-// hiccup, and must not pass for a closed door.
-func Exchange(ctx context.Context, client *fetch.Client, req fetch.Request, read func(body []byte, from *url.URL) error) error {
-	return client.Do(ctx, req, func(resp *fetch.Response) error {
-		body, err := resp.Bytes()
-		if err == nil {
-			err = read(body, resp.URL)
-		}
+// from after redirects. If read finds a web page instead, the request is repeated:
+// a passing error page must not be taken for a service that is closed.
+func Exchange(ctx context.Context, client HTTP, req fetch.Request, read func(body []byte, from *url.URL) error) error {
+	return client.ReadAll(ctx, req, func(body []byte, from *url.URL) error {
+		err := read(body, from)
 		if isWebPage(err) {
 			return Retryable(err)
 		}

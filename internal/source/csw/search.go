@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/source/paging"
 )
 
@@ -132,7 +133,5 @@ func (s *Search) send(ctx context.Context, query getRecords) (Page, error) {
 	if !s.manner.get {
 		return s.client.exchange(ctx, s.client.post(query.xml()), recordsResponse, query.count)
 	}
-	req := s.client.Endpoint
-	req.URL = s.client.url(query.parameters())
-	return s.client.exchange(ctx, req, recordsResponse, query.count)
+	return s.client.exchange(ctx, fetch.Request{URL: s.client.url(query.parameters())}, recordsResponse, query.count)
 }

@@ -1,31 +1,24 @@
 package csw
 
 import (
-	"errors"
 	"fmt"
 
-	"github.com/harvest/harvest/internal/fetch/reply"
 	"github.com/harvest/harvest/internal/record/iso"
 )
 
-// Unwrap reads the reply to a record's URL: the record itself, or a CSW envelope
-// around just that record.
-func Unwrap(body []byte, maxDepth int) (*iso.Record, error) {
-	record, err := iso.Parse(body, maxDepth)
-	if _, otherRoot := errors.AsType[*reply.UnexpectedError](err); !otherRoot {
-		return record, err
-	}
+// Unwrap returns the one record in body, if body is a CSW response.
+func Unwrap(body []byte, maxDepth int) (record *iso.Record, isResponse bool, err error) {
 	client := Client{MaxDepth: maxDepth, MaxRecordSize: 2 * int64(len(body)+1024)} // the body has passed its limit
 	for _, shape := range []response{byIDResponse, recordsResponse} {
-		switch page, envelopeErr := client.parse(body, shape); {
-		case envelopeErr != nil:
+		switch page, err := client.parse(body, shape); {
+		case err != nil:
 		case len(page.Items) != 1:
-			return nil, fmt.Errorf("got a CSW reply with %d records instead of one", len(page.Items))
+			return nil, true, fmt.Errorf("got a CSW reply with %d records instead of one", len(page.Items))
 		case page.Items[0].Foreign != "":
-			return nil, fmt.Errorf("got a CSW reply with %s instead of an ISO record", page.Items[0].Foreign)
+			return nil, true, fmt.Errorf("got a CSW reply with %s instead of an ISO record", page.Items[0].Foreign)
 		default:
-			return page.Items[0].Record, page.Items[0].Err
+			return page.Items[0].Record, true, page.Items[0].Err
 		}
 	}
-	return nil, err
+	return nil, false, nil
 }

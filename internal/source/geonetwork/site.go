@@ -23,7 +23,7 @@ type Site struct {
 	Location
 	Version Version
 
-	client   *fetch.Client
+	client   csw.HTTP
 	limits   fetch.Request
 	language string
 }
@@ -32,7 +32,7 @@ var errNoPortal = errors.New("the catalog has no such portal and would list all 
 
 // Connect asks a catalog for its version, and signs in if the client has
 // credentials for it. The size limit of limits applies to every reply.
-func Connect(ctx context.Context, client *fetch.Client, at Location, limits fetch.Request) (*Site, error) {
+func Connect(ctx context.Context, client csw.HTTP, at Location, limits fetch.Request) (*Site, error) {
 	s := &Site{Location: at, client: client, limits: limits, language: "eng"}
 	if err := s.identify(ctx); err != nil {
 		return nil, err

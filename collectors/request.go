@@ -1,0 +1,119 @@
+package collectors
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+
+	"github.com/harvest/harvest/internal/fetch"
+)
+
+// Request is what [Session.Do] sends.
+type Request struct {
+	Method string // GET if empty
+	URL    string
+	Header http.Header
+	Body   []byte
+
+	// OneRecord limits the reply to [Network.MaxRecordSize], in place of
+	// [Network.MaxCatalogSize].
+	OneRecord bool
+	// MaxSize, if set, lowers that limit, in bytes.
+	MaxSize int64
+	// Once turns retries off, for a request that is not safe to repeat.
+	Once bool
+}
+
+// Response is a successful reply. It is an io.Reader of the decompressed body,
+// until the function that it was passed to returns.
+type Response struct {
+	URL    *url.URL // after redirects
+	Status int      // 2xx or 304
+	Header http.Header
+
+	body *fetch.Response
+}
+
+func (r *Response) Read(p []byte) (int, error) { return r.body.Read(p) }
+
+// Bytes reads the whole body.
+func (r *Response) Bytes() ([]byte, error) { return r.body.Bytes() }
+
+// Do sends a request under the rules of the session's [Network], follows
+// redirects, and passes the reply to read. It is safe for concurrent use.
+//
+// Do tries again after 429, 5xx, a timeout or a broken connection, and when read
+// returns an error matching io.ErrUnexpectedEOF, so read may run more than once.
+// It should only decode: until the body has been read, the request takes up one
+// of the host's workers. Errors, a failing status included, are of type [*Error].
+func (s *Session) Do(ctx context.Context, req Request, read func(*Response) error) error {
+	limit, flag := s.network.MaxCatalogSize, "--max-catalog-size"
+	if req.OneRecord {
+		limit, flag = s.network.MaxRecordSize, "--max-record-size"
+	}
+	err := s.client.Do(ctx, fetch.Request{
+		Method: req.Method, URL: req.URL, Header: req.Header, Body: req.Body, Once: req.Once,
+		MaxSize: min(cmp.Or(req.MaxSize, limit), limit), SizeFlag: flag,
+	}, func(resp *fetch.Response) error {
+		return read(&Response{URL: resp.URL, Status: resp.Status, Header: resp.Header, body: resp})
+	})
+	if err != nil {
+		return &Error{URL: fetch.Redact(req.URL), Err: withoutURL(err)}
+	}
+	return nil
+}
+
+// Validators are what a server gave to ask later whether a reply has changed.
+type Validators struct {
+	ETag         string `json:"etag,omitempty"`
+	LastModified string `json:"last_modified,omitempty"`
+}
+
+// ErrNotModified says that a record still matches the validators given.
+var ErrNotModified = errors.New("not modified")
+
+// Obtain gets the record of a Ref that has neither Content nor a Loader: with
+// [Ref.Obtain] if that is set, and otherwise with [Session.Fetch], whose rules
+// hold either way. The record is what accept was given last.
+func (s *Session) Obtain(ctx context.Context, ref Ref, known Validators, accept func(record []byte) error) (Validators, error) {
+	if ref.Obtain == nil {
+		return s.Fetch(ctx, ref.URL, known, accept)
+	}
+	fresh, err := ref.Obtain(ctx, s, ref, known, accept)
+	return fresh, s.ErrorAt(cmp.Or(ref.URL, ref.Key), err)
+}
+
+// Fetch downloads one record and passes it to accept, or returns [ErrNotModified]
+// if it still matches known. Retries and errors are those of [Session.Do].
+func (s *Session) Fetch(ctx context.Context, url string, known Validators, accept func(body []byte) error) (fresh Validators, err error) {
+	req := Request{URL: url, Header: http.Header{}, OneRecord: true}
+	if known.ETag != "" {
+		req.Header.Set("If-None-Match", known.ETag)
+	}
+	if known.LastModified != "" {
+		req.Header.Set("If-Modified-Since", known.LastModified)
+	}
+	err = s.Do(ctx, req, func(resp *Response) error {
+		if resp.Status == http.StatusNotModified && known != (Validators{}) {
+			return ErrNotModified
+		}
+		body, err := resp.Bytes()
+		if err != nil {
+			return err
+		}
+		fresh = validatorsOf(resp.Header)
+		return accept(body)
+	})
+	return fresh, err
+}
+
+func validatorsOf(header http.Header) Validators {
+	v := Validators{ETag: header.Get("ETag"), LastModified: header.Get("Last-Modified")}
+	// A file could change again within the second that it was served in, unseen.
+	if v.LastModified == header.Get("Date") {
+		v.LastModified = ""
+	}
+	return v
+}
