@@ -118,9 +118,9 @@ func newFlag[T any](o job.Option[T]) cli.Flag {
 // plainFlag describes a flag that a command reads itself.
 type plainFlag = job.Option[struct{}]
 
-func flagsOf[T any](kind job.Kind, options ...job.Option[T]) (flags []cli.Flag) {
+func flagsOf[T any](protocol job.Protocol, options ...job.Option[T]) (flags []cli.Flag) {
 	for _, option := range options {
-		if option.AppliesTo(kind) {
+		if option.AppliesTo(protocol) {
 			flags = append(flags, newFlag(option))
 		}
 	}

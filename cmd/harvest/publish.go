@@ -14,11 +14,11 @@ import (
 )
 
 func publishCommand(console *console) *cli.Command {
-	subcommand := func(kind job.Kind, usage, example string) *cli.Command {
+	subcommand := func(protocol job.Protocol, usage, example string) *cli.Command {
 		return &cli.Command{
-			Name: string(kind), Usage: usage, ArgsUsage: "DIR URL", Description: "Examples:\n  " + example,
-			Flags:  slices.Concat(flagsOf(kind, job.TargetOptions...), flagsOf("", jsonFlag, quietFlag, debugFlag)),
-			Action: func(c *cli.Context) error { return publishFolder(c, console, kind) },
+			Name: string(protocol), Usage: usage, ArgsUsage: "DIR URL", Description: "Examples:\n  " + example,
+			Flags:  slices.Concat(flagsOf(protocol, job.TargetOptions...), flagsOf("", jsonFlag, quietFlag, debugFlag)),
+			Action: func(c *cli.Context) error { return publishFolder(c, console, protocol) },
 		}
 	}
 	return &cli.Command{
@@ -32,12 +32,12 @@ func publishCommand(console *console) *cli.Command {
 	}
 }
 
-func publishFolder(c *cli.Context, console *console, kind job.Kind) error {
+func publishFolder(c *cli.Context, console *console, protocol job.Protocol) error {
 	args, err := arguments(c)
 	if err != nil {
 		return err
 	}
-	target := job.Target{Target: publish.Target{Kind: publish.Kind(kind), URL: args[1]}, Dir: args[0]}
+	target := job.Target{Target: publish.Target{Kind: publish.Kind(protocol), URL: args[1]}, Dir: args[0]}
 	if err := applyFlags(c, job.TargetOptions, &target); err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func runJob(c *cli.Context, console *console) error {
 func override(c *cli.Context, j *job.Job) error {
 	force := c.Bool("force-prune")
 	for i := range j.Tasks {
-		source := job.Source{Downloader: j.Tasks[i].Downloader}
+		source := job.SourceConfig{Downloader: j.Tasks[i].Downloader}
 		if err := applyFlags(c, overrides, &source); err != nil {
 			return err
 		}

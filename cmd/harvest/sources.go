@@ -11,7 +11,7 @@ import (
 )
 
 var sourceKinds = []struct {
-	kind                  job.Kind
+	protocol              job.Protocol
 	args, usage, examples string
 }{
 	{job.Thredds, "URL...", "list or download the ISO records of THREDDS catalogs", `
@@ -32,9 +32,9 @@ var sourceKinds = []struct {
 func sourceCommands(console *console) (commands []*cli.Command) {
 	for _, source := range sourceKinds {
 		commands = append(commands, &cli.Command{
-			Name: string(source.kind), Usage: source.usage, ArgsUsage: source.args, Description: "Examples:" + source.examples,
-			Flags:  slices.Concat(flagsOf(source.kind, job.SourceOptions...), flagsOf("", jsonFlag, quietFlag, debugFlag)),
-			Action: func(c *cli.Context) error { return harvestSource(c, console, source.kind) },
+			Name: string(source.protocol), Usage: source.usage, ArgsUsage: source.args, Description: "Examples:" + source.examples,
+			Flags:  slices.Concat(flagsOf(source.protocol, job.SourceOptions...), flagsOf("", jsonFlag, quietFlag, debugFlag)),
+			Action: func(c *cli.Context) error { return harvestSource(c, console, source.protocol) },
 		})
 	}
 	return commands
@@ -43,10 +43,10 @@ func sourceCommands(console *console) (commands []*cli.Command) {
 // needsFolder are the options that a mere listing would ignore.
 var needsFolder = []string{"namer", "modifier", "index", "full", "max-age", "prune", "prune-excluded", "force-prune", "dry-run"}
 
-func harvestSource(c *cli.Context, console *console, kind job.Kind) error {
-	source := &job.Source{
+func harvestSource(c *cli.Context, console *console, protocol job.Protocol) error {
+	source := &job.SourceConfig{
 		Environment: job.Environment{Stdin: console.stdin, Show: messageWriter{console}},
-		Kind:        kind, Locations: c.Args().Slice(),
+		Protocol:    protocol, Locations: c.Args().Slice(),
 	}
 	if err := applyFlags(c, job.SourceOptions, source); err != nil {
 		return err

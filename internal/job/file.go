@@ -120,21 +120,21 @@ func (l *loader) readDefaults(defaults *entry) (err error) {
 		return err
 	}
 	// Report a bad default even if every source overrides it.
-	return apply(l.defaults.withoutSecrets(), SourceOptions, &Source{Environment: l.Environment})
+	return apply(l.defaults.withoutSecrets(), SourceOptions, &SourceConfig{Environment: l.Environment})
 }
 
 // wanted reports whether the named source or target is to run.
 func (l *loader) wanted(name string) bool { return len(l.only) == 0 || slices.Contains(l.only, name) }
 
 func (l *loader) readSource(item mapping, line int) error {
-	kind, location, err := kindOf(item, line, SourceOptions, Thredds, GeoNetwork, CSW, WAF, URLs)
+	protocol, location, err := protocolOf(item, line, SourceOptions, Thredds, GeoNetwork, CSW, WAF, URLs)
 	if err != nil {
 		return err
 	}
-	own := item.without(string(kind))
-	inherited := l.defaultsFor(own, kind)
+	own := item.without(string(protocol))
+	inherited := l.defaultsFor(own, protocol)
 	settings := slices.Concat(inherited, own)
-	source := &Source{Environment: l.Environment, Kind: kind}
+	source := &SourceConfig{Environment: l.Environment, Protocol: protocol}
 	// Secrets are applied later, so that a source left out by --only is checked
 	// without needing its environment variables.
 	if err := apply(settings.withoutSecrets(), SourceOptions, source); err != nil {
@@ -168,9 +168,9 @@ func (l *loader) readSource(item mapping, line int) error {
 }
 
 // defaultsFor returns the defaults that hold for a source with these settings of its own.
-func (l *loader) defaultsFor(own mapping, kind Kind) mapping {
+func (l *loader) defaultsFor(own mapping, protocol Protocol) mapping {
 	inherited := l.defaults.keep(func(e *entry) bool {
-		return own.get(e.key) == nil && Select(SourceOptions, e.key)[0].AppliesTo(kind)
+		return own.get(e.key) == nil && Select(SourceOptions, e.key)[0].AppliesTo(protocol)
 	})
 	if prune := own.get("prune"); prune != nil {
 		if on, _ := boolean(prune.value.Value); !on { // either of these would turn pruning back on
@@ -227,11 +227,11 @@ var targetKeys = append([]targetOption{
 }, TargetOptions...)
 
 func (l *loader) readTarget(item mapping, line int) error {
-	kind, location, err := kindOf(item, line, targetKeys, CSW, GeoNetwork)
+	protocol, location, err := protocolOf(item, line, targetKeys, CSW, GeoNetwork)
 	if err != nil {
 		return err
 	}
-	settings, target := item.without(string(kind)), Target{Target: publish.Target{Kind: publish.Kind(kind)}}
+	settings, target := item.without(string(protocol)), Target{Target: publish.Target{Kind: publish.Kind(protocol)}}
 	if err := apply(settings.withoutSecrets(), targetKeys, &target); err != nil {
 		return err
 	}

@@ -27,29 +27,29 @@ func (m mapping) checkKeys(keys ...string) error {
 	return nil
 }
 
-// kindOf finds the one key that says what an item is, and checks that the others
-// are options of that kind.
-func kindOf[T any](item mapping, line int, options []Option[T], kinds ...Kind) (Kind, *entry, error) {
-	var kindKeys []string
-	for _, kind := range kinds {
-		kindKeys = append(kindKeys, string(kind))
+// protocolOf finds the one key that says what an item is, and checks that the others
+// are options of that protocol.
+func protocolOf[T any](item mapping, line int, options []Option[T], protocols ...Protocol) (Protocol, *entry, error) {
+	var protocolKeys []string
+	for _, protocol := range protocols {
+		protocolKeys = append(protocolKeys, string(protocol))
 	}
-	if err := item.checkKeys(slices.Concat(kindKeys, optionNames(options))...); err != nil {
+	if err := item.checkKeys(slices.Concat(protocolKeys, optionNames(options))...); err != nil {
 		return "", nil, err
 	}
-	found := item.keep(func(e *entry) bool { return slices.Contains(kindKeys, e.key) })
+	found := item.keep(func(e *entry) bool { return slices.Contains(protocolKeys, e.key) })
 	if len(found) == 0 {
-		return "", nil, fmt.Errorf("line %d: the entry needs one of the keys %s, with its URL", line, strings.Join(kindKeys, ", "))
+		return "", nil, fmt.Errorf("line %d: the entry needs one of the keys %s, with its URL", line, strings.Join(protocolKeys, ", "))
 	} else if len(found) > 1 {
 		return "", nil, found[1].errorf("the entry already has %s; start another entry with a dash", found[0].key)
 	}
-	kind := Kind(found[0].key)
+	protocol := Protocol(found[0].key)
 	for _, o := range options {
-		if e := item.get(o.Name); e != nil && !o.AppliesTo(kind) {
-			return "", nil, e.errorf("%s has no such setting; it is for %v", kind, o.Kinds)
+		if e := item.get(o.Name); e != nil && !o.AppliesTo(protocol) {
+			return "", nil, e.errorf("%s has no such setting; it is for %v", protocol, o.Protocols)
 		}
 	}
-	return kind, found[0], nil
+	return protocol, found[0], nil
 }
 
 func optionNames[T any](options []Option[T]) []string {

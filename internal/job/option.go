@@ -26,13 +26,15 @@ type Option[T any] struct {
 	Repeats bool
 	// Secret options, like paths, may use ${VARIABLES} in a job file.
 	Secret bool
-	// Kinds limits the option to these kinds of source or target; nil means all.
-	Kinds []Kind
-	Set   func(target *T, value string) error
+	// Protocols limits the option to these protocols; nil means all.
+	Protocols []Protocol
+	Set       func(target *T, value string) error
 }
 
-// AppliesTo reports whether sources or targets of that kind have the option.
-func (o Option[T]) AppliesTo(kind Kind) bool { return o.Kinds == nil || slices.Contains(o.Kinds, kind) }
+// AppliesTo reports whether sources or targets with that protocol have the option.
+func (o Option[T]) AppliesTo(protocol Protocol) bool {
+	return o.Protocols == nil || slices.Contains(o.Protocols, protocol)
+}
 
 // isPath reports whether the value names a folder or a file.
 func (o Option[T]) isPath() bool { return o.Arg == "DIR" || o.Arg == "FILE" }
@@ -47,7 +49,7 @@ func lift[T, Part any](options []Option[Part], part func(*T) *Part) []Option[T] 
 	lifted := make([]Option[T], len(options))
 	for i, o := range options {
 		lifted[i] = Option[T]{
-			o.Name, o.Alias, o.Arg, o.Usage, o.Default, o.Group, o.Repeats, o.Secret, o.Kinds,
+			o.Name, o.Alias, o.Arg, o.Usage, o.Default, o.Group, o.Repeats, o.Secret, o.Protocols,
 			func(target *T, value string) error { return o.Set(part(target), value) },
 		}
 	}

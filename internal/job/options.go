@@ -14,81 +14,81 @@ import (
 )
 
 var (
-	trees    = []Kind{Thredds, WAF}
-	catalogs = []Kind{GeoNetwork, CSW}
-	dated    = []Kind{Thredds, GeoNetwork, CSW}
+	trees    = []Protocol{Thredds, WAF}
+	catalogs = []Protocol{GeoNetwork, CSW}
+	dated    = []Protocol{Thredds, GeoNetwork, CSW}
 )
 
-type sourceOption = Option[Source]
+type sourceOption = Option[SourceConfig]
 
 // SourceOptions is the one definition of a source's flags and job keys.
 var SourceOptions = slices.Concat(
 	outputOptions, filterOptions, mirrorOptions,
-	lift(networkOptions, func(s *Source) *collectors.Network { return &s.Downloader.Network }),
-	lift(LimitOptions, func(s *Source) *collectors.Network { return &s.Downloader.Network }),
+	lift(networkOptions, func(s *SourceConfig) *collectors.Network { return &s.Downloader.Network }),
+	lift(LimitOptions, func(s *SourceConfig) *collectors.Network { return &s.Downloader.Network }),
 	inGroup(limits,
 		sourceOption{Name: "max-catalog-size", Arg: "SIZE", Default: "512MiB", Usage: "refuse a larger catalog or page of results",
-			Set: into(size, func(s *Source) *int64 { return &s.Downloader.Network.MaxCatalogSize })},
-		sourceOption{Name: "max-catalog-depth", Arg: "N", Default: "64", Kinds: trees, Usage: "refuse a deeper tree as endless",
-			Set: into(atLeast(1), func(s *Source) *int { return &s.maxCatalogDepth })},
+			Set: into(size, func(s *SourceConfig) *int64 { return &s.Downloader.Network.MaxCatalogSize })},
+		sourceOption{Name: "max-catalog-depth", Arg: "N", Default: "64", Protocols: trees, Usage: "refuse a deeper tree as endless",
+			Set: into(atLeast(1), func(s *SourceConfig) *int { return &s.maxCatalogDepth })},
 		sourceOption{Name: "exec-timeout", Arg: "TIME", Default: "1m", Usage: "fail a record that an exec modifier takes longer over",
-			Set: into(timeout, func(s *Source) *time.Duration { return &s.execTimeout })},
+			Set: into(timeout, func(s *SourceConfig) *time.Duration { return &s.execTimeout })},
 	),
 )
 
 var outputOptions = inGroup("Output",
 	sourceOption{Name: "out", Alias: "o", Arg: "DIR", Usage: "download into this folder, instead of listing",
-		Set: into(text, func(s *Source) *string { return &s.Downloader.Dir })},
+		Set: into(text, func(s *SourceConfig) *string { return &s.Downloader.Dir })},
 	sourceOption{Name: "name", Arg: "NAME", Default: "from its URL", Usage: "what tells this source from others in the folder",
-		Set: into(text, func(s *Source) *string { return &s.Downloader.Name })},
+		Set: into(text, func(s *SourceConfig) *string { return &s.Downloader.Name })},
 	sourceOption{Name: "namer", Arg: "NAMER", Usage: "name files by basename, id, file-identifier, geonetwork-id or a template",
-		Set: func(s *Source, spec string) (err error) {
+		Set: func(s *SourceConfig, spec string) (err error) {
 			s.Downloader.Namer, err = namers.Parse(spec, s.Tables)
 			return err
 		}},
 	sourceOption{Name: "modifier", Arg: "NAME[=ARG]", Repeats: true,
 		Usage: "change each record, in order: iso19115-2, iso19139, fill, identifier, stamp, set, replace, remove, drop, require, unique, exec, show",
-		Set:   (*Source).addModifier},
+		Set:   (*SourceConfig).addModifier},
 	sourceOption{Name: "index", Usage: "write index.html, for catalogs that harvest the folder over the web",
-		Set: into(boolean, func(s *Source) *bool { return &s.Downloader.Index })},
-	sourceOption{Name: "native", Kinds: []Kind{GeoNetwork}, Usage: "keep each record's own schema, instead of ISO 19139",
-		Set: into(boolean, func(s *Source) *bool { return &s.native })},
-	sourceOption{Name: "output-schema", Arg: "URI", Kinds: []Kind{CSW}, Default: "ISO 19139", Usage: "ask for records in this schema",
-		Set: into(text, func(s *Source) *string { return &s.outputSchema })},
-	sourceOption{Name: "page-size", Arg: "N", Kinds: []Kind{CSW}, Default: "100", Usage: "ask for this many records at a time",
-		Set: into(atLeast(1), func(s *Source) *int { return &s.pageSize })},
+		Set: into(boolean, func(s *SourceConfig) *bool { return &s.Downloader.Index })},
+	sourceOption{Name: "native", Protocols: []Protocol{GeoNetwork}, Usage: "keep each record's own schema, instead of ISO 19139",
+		Set: into(boolean, func(s *SourceConfig) *bool { return &s.native })},
+	sourceOption{Name: "output-schema", Arg: "URI", Protocols: []Protocol{CSW}, Default: "ISO 19139", Usage: "ask for records in this schema",
+		Set: into(text, func(s *SourceConfig) *string { return &s.outputSchema })},
+	sourceOption{Name: "page-size", Arg: "N", Protocols: []Protocol{CSW}, Default: "100", Usage: "ask for this many records at a time",
+		Set: into(atLeast(1), func(s *SourceConfig) *int { return &s.pageSize })},
 )
 
 var filterOptions = inGroup("Filters",
 	sourceOption{Name: "select", Alias: "s", Arg: "RE", Repeats: true,
 		Usage: "keep only records whose ID (in a folder its path, in a list its URL) matches from the start",
-		Set:   addPattern(func(s *Source) *[]string { return &s.selects })},
-	sourceOption{Name: "skip", Alias: "x", Arg: "RE", Repeats: true, Kinds: trees,
+		Set:   addPattern(func(s *SourceConfig) *[]string { return &s.selects })},
+	sourceOption{Name: "skip", Alias: "x", Arg: "RE", Repeats: true, Protocols: trees,
 		Usage: "leave out records and catalogs whose name matches from the start",
-		Set:   addPattern(func(s *Source) *[]string { return &s.skips })},
-	sourceOption{Name: "no-default-skips", Kinds: []Kind{Thredds}, Usage: "also take the single files and forecast runs behind aggregations",
-		Set: into(boolean, func(s *Source) *bool { return &s.noDefaultSkips })},
-	sourceOption{Name: "after", Arg: "DATE", Kinds: dated, Usage: "keep records modified from this date on (UTC unless it has a zone)",
-		Set: into(dates.Parse, func(s *Source) *time.Time { return &s.after })},
-	sourceOption{Name: "before", Arg: "DATE", Kinds: dated, Usage: "keep records modified before this date",
-		Set: into(dates.Parse, func(s *Source) *time.Time { return &s.before })},
-	sourceOption{Name: "query", Arg: "TEXT", Kinds: catalogs, Usage: "keep records that have all of these words",
-		Set: into(text, func(s *Source) *string { return &s.query })},
-	sourceOption{Name: "bbox", Arg: "W,S,E,N", Kinds: catalogs, Usage: "keep records whose extent touches this box",
-		Set: into(collectors.ParseBBox, func(s *Source) **collectors.BBox { return &s.bbox })},
-	sourceOption{Name: "depth", Arg: "N", Kinds: trees, Usage: "go this many levels down; 0 reads only the start",
-		Set: func(s *Source, value string) error {
+		Set:   addPattern(func(s *SourceConfig) *[]string { return &s.skips })},
+	sourceOption{Name: "no-default-skips", Protocols: []Protocol{Thredds}, Usage: "also take the single files and forecast runs behind aggregations",
+		Set: into(boolean, func(s *SourceConfig) *bool { return &s.noDefaultSkips })},
+	sourceOption{Name: "after", Arg: "DATE", Protocols: dated, Usage: "keep records modified from this date on (UTC unless it has a zone)",
+		Set: into(dates.Parse, func(s *SourceConfig) *time.Time { return &s.after })},
+	sourceOption{Name: "before", Arg: "DATE", Protocols: dated, Usage: "keep records modified before this date",
+		Set: into(dates.Parse, func(s *SourceConfig) *time.Time { return &s.before })},
+	sourceOption{Name: "query", Arg: "TEXT", Protocols: catalogs, Usage: "keep records that have all of these words",
+		Set: into(text, func(s *SourceConfig) *string { return &s.query })},
+	sourceOption{Name: "bbox", Arg: "W,S,E,N", Protocols: catalogs, Usage: "keep records whose extent touches this box",
+		Set: into(collectors.ParseBBox, func(s *SourceConfig) **collectors.BBox { return &s.bbox })},
+	sourceOption{Name: "depth", Arg: "N", Protocols: trees, Usage: "go this many levels down; 0 reads only the start",
+		Set: func(s *SourceConfig, value string) error {
 			s.depth = new(int)
-			return into(atLeast(0), func(s *Source) *int { return s.depth })(s, value)
+			return into(atLeast(0), func(s *SourceConfig) *int { return s.depth })(s, value)
 		}},
-	sourceOption{Name: "same-host", Kinds: []Kind{Thredds}, Usage: "stay on the start host",
-		Set: into(boolean, func(s *Source) *bool { return &s.sameHost })},
+	sourceOption{Name: "same-host", Protocols: []Protocol{Thredds}, Usage: "stay on the start host",
+		Set: into(boolean, func(s *SourceConfig) *bool { return &s.sameHost })},
 	sourceOption{Name: "limit", Arg: "N", Usage: "stop after this many records",
-		Set: into(atLeast(0), func(s *Source) *int { return &s.Downloader.Limit })},
+		Set: into(atLeast(0), func(s *SourceConfig) *int { return &s.Downloader.Limit })},
 )
 
-func addPattern(field func(*Source) *[]string) func(*Source, string) error {
-	return func(s *Source, source string) error {
+func addPattern(field func(*SourceConfig) *[]string) func(*SourceConfig, string) error {
+	return func(s *SourceConfig, source string) error {
 		if source == "" {
 			return errors.New("the pattern is empty, and would match everything")
 		}
@@ -102,26 +102,26 @@ const mirroring = "Mirroring"
 
 var mirrorOptions = inGroup(mirroring,
 	sourceOption{Name: "full", Usage: "fetch every record, even those that look unchanged",
-		Set: into(boolean, func(s *Source) *bool { return &s.Downloader.Full })},
+		Set: into(boolean, func(s *SourceConfig) *bool { return &s.Downloader.Full })},
 	sourceOption{Name: "max-age", Arg: "TIME", Default: "7d", Usage: "fetch a record that has gone unchecked for this long",
-		Set: func(s *Source, value string) error {
+		Set: func(s *SourceConfig, value string) error {
 			age, err := duration(value)
 			s.Downloader.MaxAge = max(age, time.Nanosecond) // zero would mean the default
 			return err
 		}},
 	sourceOption{Name: "prune", Usage: "remove the files of records that have left the source",
-		Set: into(boolean, func(s *Source) *bool { return &s.Downloader.Prune })},
+		Set: into(boolean, func(s *SourceConfig) *bool { return &s.Downloader.Prune })},
 	sourceOption{Name: "prune-excluded", Usage: "prune, and also remove the files of records outside the filters",
-		Set: into(boolean, func(s *Source) *bool { return &s.Downloader.PruneExcluded })},
+		Set: into(boolean, func(s *SourceConfig) *bool { return &s.Downloader.PruneExcluded })},
 	sourceOption{Name: "force-prune", Usage: "prune even after an empty listing, or when more than half would go",
-		Set: into(boolean, func(s *Source) *bool { return &s.Downloader.ForcePrune })},
+		Set: into(boolean, func(s *SourceConfig) *bool { return &s.Downloader.ForcePrune })},
 	sourceOption{Name: "replaces", Arg: "NAME", Repeats: true, Usage: "take over the files of this earlier source, after a change of name or URL",
-		Set: func(s *Source, name string) error {
+		Set: func(s *SourceConfig, name string) error {
 			s.Downloader.Replaces = append(s.Downloader.Replaces, name)
 			return nil
 		}},
 	sourceOption{Name: "dry-run", Alias: "n", Usage: "show what would change, and write nothing",
-		Set: into(boolean, func(s *Source) *bool { return &s.Downloader.DryRun })},
+		Set: into(boolean, func(s *SourceConfig) *bool { return &s.Downloader.DryRun })},
 )
 
 type (
@@ -180,9 +180,9 @@ type targetOption = Option[Target]
 // TargetOptions is the one definition of a publishing target's flags and job keys.
 var TargetOptions = slices.Concat(
 	inGroup("Publishing",
-		targetOption{Name: "group", Arg: "GROUP", Kinds: []Kind{GeoNetwork}, Usage: "the name or id of the group that is to own the records",
+		targetOption{Name: "group", Arg: "GROUP", Protocols: []Protocol{GeoNetwork}, Usage: "the name or id of the group that is to own the records",
 			Set: into(text, func(t *Target) *string { return &t.Group })},
-		targetOption{Name: "public", Kinds: []Kind{GeoNetwork}, Usage: "show the records to everyone",
+		targetOption{Name: "public", Protocols: []Protocol{GeoNetwork}, Usage: "show the records to everyone",
 			Set: into(boolean, func(t *Target) *bool { return &t.Public })},
 		targetOption{Name: "full", Usage: "send every record, even those that are unchanged",
 			Set: into(boolean, func(t *Target) *bool { return &t.Full })},

@@ -20,17 +20,17 @@ import (
 	"github.com/harvest/harvest/namers"
 )
 
-// Kind says how a source is read or a target written. Its value is both the
+// Protocol says how a source is read or a target written. Its value is both the
 // command's name and the key in a job file.
-type Kind string
+type Protocol string
 
-// The kinds.
+// The protocols.
 const (
-	Thredds    Kind = "thredds"
-	GeoNetwork Kind = "geonetwork"
-	CSW        Kind = "csw"
-	WAF        Kind = "waf"
-	URLs       Kind = "urls"
+	Thredds    Protocol = "thredds"
+	GeoNetwork Protocol = "geonetwork"
+	CSW        Protocol = "csw"
+	WAF        Protocol = "waf"
+	URLs       Protocol = "urls"
 )
 
 // Environment is what a source gets from the process or job file around it.
@@ -53,10 +53,10 @@ func (e Environment) resolve(path string) string {
 	return filepath.Join(e.BaseDir, path)
 }
 
-// Source is one source with its settings, filled through [SourceOptions].
-type Source struct {
+// SourceConfig is one source with its settings, filled through [SourceOptions].
+type SourceConfig struct {
 	Environment
-	Kind Kind
+	Protocol Protocol
 	// Locations are URLs, or for a list its file.
 	Locations  []string
 	Downloader downloader.XmlDownloader
@@ -76,19 +76,19 @@ type Source struct {
 
 // addModifier checks a spec at once, so that an error can name its line or flag.
 // Task builds the modifier again, as a later option such as exec-timeout affects it.
-func (s *Source) addModifier(spec string) error {
+func (s *SourceConfig) addModifier(spec string) error {
 	s.modifierSpecs = append(s.modifierSpecs, spec)
 	_, err := s.modifier(spec)
 	return err
 }
 
-func (s *Source) modifier(spec string) (downloader.Modifier, error) {
+func (s *SourceConfig) modifier(spec string) (downloader.Modifier, error) {
 	exec := modifiers.ExecOptions{Dir: s.BaseDir, Timeout: s.execTimeout, MaxSize: s.Downloader.Network.MaxRecordSize}
 	return modifiers.Parse(spec, modifiers.Options{Tables: s.Tables, Exec: exec, Show: s.Show})
 }
 
 // Task checks the source, without going online, and returns what runs it.
-func (s *Source) Task() (downloader.Task, error) {
+func (s *SourceConfig) Task() (downloader.Task, error) {
 	d := s.Downloader
 	d.Dir, d.Network.CACert = s.resolve(d.Dir), s.resolve(d.Network.CACert)
 	for _, spec := range s.modifierSpecs {
@@ -111,16 +111,16 @@ func (s *Source) Task() (downloader.Task, error) {
 	return downloader.Task{Downloader: d, Source: collector}, nil
 }
 
-func (s *Source) collector() (collectors.Collector, error) {
+func (s *SourceConfig) collector() (collectors.Collector, error) {
 	switch {
-	case len(s.Locations) == 0 && s.Kind == URLs:
+	case len(s.Locations) == 0 && s.Protocol == URLs:
 		return nil, errors.New("give the list's file, or - for standard input")
 	case len(s.Locations) == 0:
 		return nil, errors.New("give the server's URL")
-	case len(s.Locations) > 1 && s.Kind != Thredds:
-		return nil, fmt.Errorf("%s takes one location, not %d; make the others sources of their own", s.Kind, len(s.Locations))
+	case len(s.Locations) > 1 && s.Protocol != Thredds:
+		return nil, fmt.Errorf("%s takes one location, not %d; make the others sources of their own", s.Protocol, len(s.Locations))
 	}
-	switch at := s.Locations[0]; s.Kind {
+	switch at := s.Locations[0]; s.Protocol {
 	case GeoNetwork:
 		return collectors.GeoNetwork{
 			URL: at, Query: s.query, BBox: s.bbox, After: s.after, Before: s.before, Selects: s.selects, Native: s.native,
@@ -145,7 +145,7 @@ func (s *Source) collector() (collectors.Collector, error) {
 	}, nil
 }
 
-func (s *Source) readList(path string) (collectors.Collector, error) {
+func (s *SourceConfig) readList(path string) (collectors.Collector, error) {
 	input, label, name := s.Stdin, "standard input", ""
 	if path != "-" || input == nil {
 		if strings.Contains(path, "://") {
