@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"iter"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/record/iso"
 	"github.com/harvest/harvest/internal/source/csw"
+	"github.com/harvest/harvest/internal/source/geonetwork"
 )
 
 const (
@@ -48,10 +50,7 @@ func (c CSW) Describe() (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	service := strings.TrimRight(endpoint.Path, "/")
-	if endpoint.RawQuery != "" {
-		service += "?" + endpoint.RawQuery
-	}
+	service := servicePath(endpoint)
 	name := "csw " + fetch.HostName(endpoint) + service
 	if id != "" {
 		name += "#" + id
@@ -61,19 +60,76 @@ func (c CSW) Describe() (Source, error) {
 
 // Collect implements [Collector].
 func (c CSW) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error] {
-	return collect(ctx, session, func(out *outlet) error {
+	return collect(ctx, session, func(out *emitter) error {
 		out.url = fetch.Redact(c.URL)
 		endpoint, id, criteria, err := c.check()
 		if err != nil {
 			return err
 		}
 		out.url, out.wantsOne = endpoint.String(), id != ""
-		listing := cswListing{
-			client: newCSWClient(session, out.url, c.schema()), criteria: criteria, id: id,
-			pageSize: cmp.Or(c.PageSize, defaultPageSize),
-		}
-		return listing.run(ctx, out)
+		return c.listing(session, endpoint, criteria, idList(id)).run(ctx, out)
 	})
+}
+
+// Verify implements [Verifier]. A record that was listed without an identifier
+// of its own cannot be asked for, and is not offered.
+func (c CSW) Verify(ctx context.Context, session *Session, urls []string) ([]bool, error) {
+	endpoint, only, criteria, err := c.check()
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]string, len(urls))
+	for i, text := range urls {
+		service, _, err := csw.ParseEndpoint(text)
+		if err != nil || fetch.HostName(service) != fetch.HostName(endpoint) || servicePath(service) != servicePath(endpoint) {
+			continue
+		}
+		if id := csw.RecordID(text); only == "" || id == only {
+			ids[i] = id
+		}
+	}
+	// The CSW of a GeoNetwork's portal gives any record by identifier, but lists only its own.
+	at, err := geonetwork.ParseLocation(endpoint.String())
+	check := catalogCheck{
+		session: session, client: newCSWClient(session, endpoint.String(), c.schema()),
+		selects: criteria.selects, filtered: criteria.needsSearch() || err == nil && at.IsPart(),
+		list: func(ctx context.Context, ids []string, out *emitter) error {
+			return c.listing(session, endpoint, criteria, ids).run(ctx, out)
+		},
+	}
+	check.exists = func(ctx context.Context, id string) (bool, error) {
+		if served, err := servesRecord(ctx, session, check.client.RecordURL(id)); served || err != nil && !isLastingRefusal(err) {
+			return served, err
+		}
+		// The refusal may be of GetRecordById as such, and say nothing of the record.
+		found, err := check.listed(ctx, []string{id})
+		return slices.Contains(found, id), err
+	}
+	return check.offered(ctx, ids)
+}
+
+func (c CSW) listing(session *Session, endpoint *url.URL, criteria searchCriteria, ids []string) *cswListing {
+	return &cswListing{
+		client: newCSWClient(session, endpoint.String(), c.schema()), criteria: criteria, ids: ids,
+		pageSize: cmp.Or(c.PageSize, defaultPageSize),
+	}
+}
+
+// idList returns id as a list, which is empty if id is.
+func idList(id string) []string {
+	if id == "" {
+		return nil
+	}
+	return []string{id}
+}
+
+// servicePath tells apart the services of one host.
+func servicePath(endpoint *url.URL) string {
+	path := strings.TrimRight(endpoint.Path, "/")
+	if endpoint.RawQuery != "" {
+		path += "?" + endpoint.RawQuery
+	}
+	return path
 }
 
 func (c CSW) check() (endpoint *url.URL, id string, criteria searchCriteria, err error) {

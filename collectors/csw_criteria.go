@@ -31,9 +31,12 @@ func newSearchCriteria(query string, box *BBox, selects []string, after, before 
 func (c searchCriteria) source(name, scope, url, variant string) Source {
 	return Source{
 		Name: name, Scope: scope, URLs: []string{url}, Variant: variant,
-		Filter: fmt.Sprintf("%s search=%q", c.filter, c.search()), MayBeEmpty: c.filter.HasDates() || c.search() != "",
+		Filter: fmt.Sprintf("%s search=%q", c.filter, c.search()), MayBeEmpty: c.needsSearch(),
 	}
 }
+
+// needsSearch reports whether it takes more than a record's identifier to apply the criteria.
+func (c searchCriteria) needsSearch() bool { return c.filter.HasDates() || c.search() != "" }
 
 // search words the criteria that only a server can apply.
 func (c searchCriteria) search() string {

@@ -16,7 +16,7 @@ import (
 type cswListing struct {
 	client     *csw.Client
 	criteria   searchCriteria
-	id         string // of the one record wanted, if any
+	ids        []string // if any, the only records wanted
 	pageSize   int
 	filePrefix string
 
@@ -29,7 +29,7 @@ const geoNetworkCountCap = 10_000
 
 var geoNetworkCSWPath = regexp.MustCompile(`/[\w-]+/[a-z]{3}/csw/?$`)
 
-func (l *cswListing) run(ctx context.Context, out *outlet) error {
+func (l *cswListing) run(ctx context.Context, out *emitter) error {
 	if err := l.open(ctx); err != nil {
 		return err
 	}
@@ -38,14 +38,14 @@ func (l *cswListing) run(ctx context.Context, out *outlet) error {
 
 func (l *cswListing) open(ctx context.Context) (err error) {
 	c := l.criteria
-	asked := csw.Filter{ID: l.id, Text: c.text, Boxes: c.box.parts(), After: c.after, Before: c.before}
+	asked := csw.Filter{IDs: l.ids, Text: c.text, Boxes: c.box.parts(), After: c.after, Before: c.before}
 	if l.search, err = l.client.Search(ctx, asked, l.pageSize); err != nil {
 		return fmt.Errorf("asking the CSW for records: %w", err)
 	}
 	return nil
 }
 
-func (l *cswListing) deliver(ctx context.Context, out *outlet) error {
+func (l *cswListing) deliver(ctx context.Context, out *emitter) error {
 	c := l.criteria
 	if c.filter.HasDates() {
 		out.searched(strings.TrimPrefix(c.search()+" and the dates", " and "))
@@ -80,7 +80,7 @@ func (l *cswListing) deliver(ctx context.Context, out *outlet) error {
 
 // ref keys a record that has no identifier by its title, which outlasts most
 // edits, and numbers the records that share either.
-func (l *cswListing) ref(result csw.Result, out *outlet) Ref {
+func (l *cswListing) ref(result csw.Result, out *emitter) Ref {
 	record := result.Record
 	ref := Ref{Key: record.Identifier, ID: record.Identifier, Name: record.Title, Content: record.Bytes}
 	ref.Modified, _ = dates.Parse(record.DateStamp) // zero if there is none

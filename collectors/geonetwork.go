@@ -14,7 +14,11 @@ import (
 	"github.com/harvest/harvest/internal/source/geonetwork"
 )
 
-const geoNetworkPrefix = "GeoNetwork-"
+const (
+	geoNetworkPrefix = "GeoNetwork-"
+	// ownSchema asks GeoNetwork's CSW for each record unconverted.
+	ownSchema = "own"
+)
 
 // GeoNetwork lists the ISO records of a GeoNetwork catalog, version 2.6 or
 // later, without templates and drafts. If the catalog's own search is blocked,
@@ -49,20 +53,27 @@ func (g GeoNetwork) Describe() (Source, error) {
 
 // Collect implements [Collector].
 func (g GeoNetwork) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error] {
-	return collect(ctx, session, func(out *outlet) error {
+	return collect(ctx, session, func(out *emitter) error {
 		out.url = fetch.Redact(g.URL)
 		at, criteria, err := g.check()
 		if err != nil {
 			return err
 		}
 		out.url, out.wantsOne = at.Base.String(), at.IsRecord()
-		site, err := geonetwork.Connect(ctx, protocolClient{Session: session}, at, fetch.Request{})
+		loader, err := g.connect(ctx, session, at)
 		if err != nil {
 			return err
 		}
-		loader := &geoNetworkLoader{session: session, site: site, csw: newCSWClient(session, site.CSW(), g.schema()), native: g.Native}
-		return geoNetworkListing{loader, criteria, out}.run(ctx)
+		return geoNetworkListing{loader, criteria, idList(at.UUID), out}.run(ctx)
 	})
+}
+
+func (g GeoNetwork) connect(ctx context.Context, session *Session, at geonetwork.Location) (*geoNetworkLoader, error) {
+	site, err := geonetwork.Connect(ctx, protocolClient{Session: session}, at, fetch.Request{})
+	if err != nil {
+		return nil, err
+	}
+	return &geoNetworkLoader{session: session, site: site, csw: newCSWClient(session, site.CSW(), g.schema()), native: g.Native}, nil
 }
 
 func (g GeoNetwork) check() (at geonetwork.Location, criteria searchCriteria, err error) {
@@ -75,7 +86,7 @@ func (g GeoNetwork) check() (at geonetwork.Location, criteria searchCriteria, er
 // schema is the output schema to ask the catalog's CSW for.
 func (g GeoNetwork) schema() string {
 	if g.Native {
-		return "own"
+		return ownSchema
 	}
 	return iso.GMD
 }
@@ -84,14 +95,15 @@ func (g GeoNetwork) schema() string {
 type geoNetworkListing struct {
 	*geoNetworkLoader
 	criteria searchCriteria
-	out      *outlet
+	uuids    []string // if any, the only records wanted
+	out      *emitter
 }
 
 func (l geoNetworkListing) run(ctx context.Context) error {
 	if l.site.VirtualCSW != "" { // only that endpoint knows its filter
 		return l.cswListing().run(ctx, l.out)
 	}
-	entries, err := l.site.Search(ctx, geonetwork.Query{Text: l.criteria.text, Boxes: l.criteria.box.parts()})
+	entries, err := l.site.Search(ctx, geonetwork.Query{UUIDs: l.uuids, Text: l.criteria.text, Boxes: l.criteria.box.parts()})
 	if errors.Is(err, geonetwork.ErrBlocked) && l.site.ID == "" { // CSW knows no numeric ids
 		return l.fallBack(ctx, err)
 	} else if err != nil {
@@ -142,5 +154,5 @@ func (l geoNetworkListing) fallBack(ctx context.Context, blocked error) error {
 }
 
 func (l geoNetworkListing) cswListing() *cswListing {
-	return &cswListing{client: l.csw, criteria: l.criteria, id: l.site.UUID, pageSize: defaultPageSize, filePrefix: geoNetworkPrefix}
+	return &cswListing{client: l.csw, criteria: l.criteria, ids: l.uuids, pageSize: defaultPageSize, filePrefix: geoNetworkPrefix}
 }

@@ -87,13 +87,13 @@ func (t Thredds) urls() []string { return append([]string{t.URL}, t.MoreURLs...)
 
 // Collect implements [Collector].
 func (t Thredds) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error] {
-	return collect(ctx, session, func(out *outlet) error {
+	return collect(ctx, session, func(out *emitter) error {
 		l, err := t.prepare()
 		if err != nil {
 			return err
 		}
-		l.outlet = out
-		w := walker[catalogPage]{outlet: out, depth: t.Depth, maxLevels: t.MaxCatalogDepth, load: l.load, visit: l.visit}
+		l.emitter = out
+		w := walker[catalogPage]{emitter: out, depth: t.Depth, maxLevels: t.MaxCatalogDepth, load: l.load, visit: l.visit}
 		w.walk(ctx, l.starts)
 		return nil
 	})
@@ -106,7 +106,7 @@ type threddsListing struct {
 	filter Filter
 	skips  patterns
 
-	*outlet
+	*emitter
 	seen   digest.Set
 	access []thredds.Access // reused between datasets
 }

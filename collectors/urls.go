@@ -87,7 +87,7 @@ func (l *URLList) Describe() (Source, error) {
 
 // Collect implements [Collector].
 func (l *URLList) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error] {
-	return collect(ctx, session, func(out *outlet) error {
+	return collect(ctx, session, func(out *emitter) error {
 		filter, err := NewFilter(l.Selects, time.Time{}, time.Time{})
 		if err != nil {
 			return err

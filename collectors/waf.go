@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/net/html"
@@ -49,20 +50,62 @@ func (f WAF) Describe() (Source, error) {
 
 // Collect implements [Collector].
 func (f WAF) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error] {
-	return collect(ctx, session, func(out *outlet) error {
+	return collect(ctx, session, func(out *emitter) error {
 		l, err := f.prepare()
 		if err != nil {
 			return err
 		}
-		l.outlet, out.url = out, l.start.String()
-		w := walker[*folderPage]{outlet: out, depth: f.Depth, maxLevels: f.MaxCatalogDepth, load: l.load, visit: l.visit}
+		l.emitter, out.url = out, l.start.String()
+		w := walker[*folderPage]{emitter: out, depth: f.Depth, maxLevels: f.MaxCatalogDepth, load: l.load, visit: l.visit}
 		w.walk(ctx, []*url.URL{l.start})
 		return nil
 	})
 }
 
+// Verify implements [Verifier]. A file that answers with anything but a record,
+// such as a page that says "not found", is not offered.
+func (f WAF) Verify(ctx context.Context, session *Session, urls []string) ([]bool, error) {
+	l, err := f.prepare()
+	if err != nil {
+		return nil, err
+	}
+	// The files of a start URL that redirects were listed below where it leads.
+	redirected := sync.OnceValues(func() (folder string, err error) {
+		err = session.Do(ctx, Request{URL: l.start.String()}, func(resp *Response) error {
+			folder = folderOf(resp.URL)
+			return nil
+		})
+		return folder, err
+	})
+	return askEach(ctx, session, len(urls), func(ctx context.Context, i int) (bool, error) {
+		file, err := fetch.ParseURL(urls[i])
+		if err != nil {
+			return false, nil
+		}
+		top := folderOf(l.start)
+		if !strings.HasPrefix(pageKey(file), top) {
+			if top, err = redirected(); err != nil {
+				return false, err
+			}
+		}
+		below, inside := pathBelow(top, file)
+		if !inside || f.Depth != nil && strings.Count(below, "/") > *f.Depth {
+			return false, nil
+		}
+		for name := range strings.SplitSeq(below, "/") {
+			if skip, err := l.skips.first(name); skip != nil || err != nil {
+				return false, err
+			}
+		}
+		if decision, err := l.filter.Decide(Ref{}, below); decision.Verdict != Kept {
+			return false, err
+		}
+		return servesRecord(ctx, session, urls[i])
+	})
+}
+
 type wafListing struct {
-	*outlet
+	*emitter
 	start  *url.URL
 	top    string // the start's folder, after redirects
 	filter Filter
@@ -94,6 +137,12 @@ var pageName = regexp.MustCompile(`(?i)\.([sx]?html?|php|aspx?|jsp|cgi|xml)$`)
 func folderOf(u *url.URL) string {
 	folder, _ := path.Split(u.Path)
 	return fetch.HostName(u) + cmp.Or(folder, "/")
+}
+
+// pathBelow returns the path of link from a folder that folderOf has named.
+func pathBelow(folder string, link *url.URL) (below string, inside bool) {
+	below, inside = strings.CutPrefix(pageKey(link), folder)
+	return below, inside && !strings.Contains("/"+below, "/../")
 }
 
 // folderPage is a listing with its links to what is below it.
@@ -149,9 +198,7 @@ func readFolderPage(body []byte, location *url.URL) *folderPage {
 			if err != nil || link.RawQuery != "" { // mail addresses, and links that sort the page
 				continue
 			}
-			below, ok := strings.CutPrefix(pageKey(link), folder)
-			isEntry := strings.HasSuffix(below, "/") || isXMLFile(link)
-			if ok && isEntry && !strings.Contains("/"+below, "/../") {
+			if below, inside := pathBelow(folder, link); inside && (strings.HasSuffix(below, "/") || isXMLFile(link)) {
 				page.links = append(page.links, link)
 			}
 		}

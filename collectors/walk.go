@@ -48,7 +48,7 @@ type branch[P page] struct {
 
 // walker visits a tree of pages, loading ahead on every host at once.
 type walker[P page] struct {
-	*outlet
+	*emitter
 	depth     *int // nil: no limit set by the user
 	maxLevels int  // zero: the default
 	load      func(ctx context.Context, at *url.URL, isStart bool) (P, error)

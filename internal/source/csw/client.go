@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"html"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,11 +64,23 @@ func (c *Client) Fit() int { return c.budget.fit() }
 // RecordURL returns a URL whose reply holds just the record with that identifier.
 func (c *Client) RecordURL(id string) string {
 	if strings.Contains(id, ",") { // GetRecordById would take it for a list
-		return c.url(getRecords{filter: Filter{ID: id}, schema: c.Schema, resultType: "results", start: 1, count: 1}.parameters())
+		return c.url(getRecords{filter: Filter{IDs: []string{id}}, schema: c.Schema, resultType: "results", start: 1, count: 1}.parameters())
 	}
 	query := parameters("GetRecordById", c.Schema)
 	query.Set("id", id)
 	return c.url(query)
+}
+
+var identifierTest = regexp.MustCompile(`>dc:identifier</ogc:PropertyName><ogc:Literal>([^<]*)<`)
+
+// RecordID undoes [Client.RecordURL]. It returns "" for a URL that names no record.
+func RecordID(recordURL string) string {
+	_, rawQuery, _ := strings.Cut(recordURL, "?")
+	query, _ := url.ParseQuery(rawQuery) // a fault can only be in the service's own parameters
+	if test := identifierTest.FindStringSubmatch(query.Get("constraint")); test != nil && query.Get("startPosition") == "1" {
+		return html.UnescapeString(test[1])
+	}
+	return query.Get("id")
 }
 
 // ByID returns the records that the server has of those asked for, in any

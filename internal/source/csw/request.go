@@ -24,9 +24,9 @@ type Box struct{ West, South, East, North float64 }
 
 // Filter narrows a search. The zero value matches every record.
 type Filter struct {
-	ID            string
-	Text          string // every word must occur
-	Boxes         []Box  // one must be touched
+	IDs           []string // one must be the record's
+	Text          string   // every word must occur
+	Boxes         []Box    // one must be touched
 	After, Before time.Time
 }
 
@@ -41,8 +41,11 @@ func (f Filter) xml(attributes string) string {
 		tests = append(tests, fmt.Sprintf(`<ogc:%s%s><ogc:PropertyName>%s</ogc:PropertyName><ogc:Literal>%s</ogc:Literal></ogc:%[1]s>`,
 			operator, attributes, property, xmlscan.Escape(literal)))
 	}
-	if f.ID != "" {
-		compare("PropertyIsEqualTo", "", "dc:identifier", f.ID)
+	for _, id := range f.IDs {
+		compare("PropertyIsEqualTo", "", "dc:identifier", id)
+	}
+	if len(tests) > 0 {
+		tests = []string{combine("Or", tests)}
 	}
 	for word := range strings.FieldsSeq(f.Text) {
 		compare("PropertyIsLike", ` wildCard="*" singleChar="?" escapeChar="\"`, "csw:AnyText", "*"+likeEscaper.Replace(word)+"*")

@@ -3,6 +3,7 @@ package csw
 import (
 	"fmt"
 
+	"github.com/harvest/harvest/internal/fetch/reply"
 	"github.com/harvest/harvest/internal/record/iso"
 )
 
@@ -13,9 +14,9 @@ func Unwrap(body []byte, maxDepth int) (record *iso.Record, isResponse bool, err
 		switch page, err := client.parse(body, shape); {
 		case err != nil:
 		case len(page.Items) != 1:
-			return nil, true, fmt.Errorf("got a CSW reply with %d records instead of one", len(page.Items))
+			return nil, true, &reply.UnexpectedError{Got: fmt.Sprintf("a CSW reply with %d records", len(page.Items)), Wanted: "one"}
 		case page.Items[0].Foreign != "":
-			return nil, true, fmt.Errorf("got a CSW reply with %s instead of an ISO record", page.Items[0].Foreign)
+			return nil, true, &reply.UnexpectedError{Got: "a CSW reply with " + page.Items[0].Foreign, Wanted: "an ISO record"}
 		default:
 			return page.Items[0].Record, true, page.Items[0].Err
 		}

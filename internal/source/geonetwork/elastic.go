@@ -32,9 +32,10 @@ func (s *Site) searchElastic(ctx context.Context, query Query) (Entries, error) 
 // the server forgets its privileges, and anything but an array it replaces.
 func (s *Site) elasticRequest(query Query, after json.RawMessage) []byte {
 	filters := []string{`{"term":{"isTemplate":"n"}}`}
-	if s.UUID != "" {
-		filters = append(filters, fmt.Sprintf(`{"term":{"uuid":%s}}`, quote(s.UUID)))
-	} else if s.ID != "" {
+	if len(query.UUIDs) > 0 {
+		filters = append(filters, fmt.Sprintf(`{"terms":{"uuid":%s}}`, quote(query.UUIDs)))
+	}
+	if s.ID != "" {
 		filters = append(filters, fmt.Sprintf(`{"term":{"id":%s}}`, quote(s.ID)))
 	}
 	if query.Text != "" { // the field is any in 4.0, and one for each language later
@@ -58,7 +59,7 @@ func (s *Site) elasticRequest(query Query, after json.RawMessage) []byte {
 	return append(body, '}')
 }
 
-func quote(text string) []byte {
+func quote[T string | []string](text T) []byte {
 	quoted, _ := json.Marshal(text) // every string has a JSON form
 	return quoted
 }

@@ -107,6 +107,10 @@ func submatch(form *regexp.Regexp, text string) string {
 // IsRecord reports whether the URL was that of one record.
 func (l Location) IsRecord() bool { return l.UUID != "" || l.ID != "" }
 
+// IsPart reports whether the URL was that of a portal or a virtual CSW, which
+// list only some of the catalog's records.
+func (l Location) IsPart() bool { return l.Portal != defaultPortal || l.VirtualCSW != "" }
+
 // Name is the same for every spelling of one catalog, portal or record.
 func (l Location) Name() string {
 	parts := []string{fetch.HostName(l.Base) + l.Base.Path, l.Portal, l.VirtualCSW}

@@ -16,8 +16,8 @@ import (
 	"github.com/harvest/harvest/internal/source/paging"
 )
 
-// searchLucene lists a catalog of version 2 or 3. Its search takes one box, so
-// each box is a search of its own.
+// searchLucene lists a catalog of version 2 or 3. Its search takes one box and
+// one uuid, so each is a search of its own.
 func (s *Site) searchLucene(ctx context.Context, query Query) (Entries, error) {
 	var searches []Entries
 	for _, criteria := range s.luceneCriteria(query) {
@@ -47,28 +47,35 @@ func (s *Site) pagesAhead() int {
 // criterion that no record meets.
 func (s *Site) luceneCriteria(query Query) []url.Values {
 	common := url.Values{"sortBy": {"_id"}, "sortOrder": {"reverse"}} // which is ascending
-	for name, value := range map[string]string{"any": query.Text, "uuid": s.UUID, "_id": s.ID} {
+	for name, value := range map[string]string{"any": query.Text, "_id": s.ID} {
 		if value != "" {
 			common.Set(name, value)
 		}
 	}
-	if len(query.Boxes) == 0 {
-		return []url.Values{common}
+	return withEach(withEach([]url.Values{common}, query.UUIDs, setUUID), query.Boxes, setBox)
+}
+
+// withEach returns a copy of every search for each of the options, if there are any.
+func withEach[T any](searches []url.Values, options []T, set func(url.Values, T)) (each []url.Values) {
+	if len(options) == 0 {
+		return searches
 	}
-	var each []url.Values
-	for _, box := range query.Boxes {
-		each = append(each, withBox(common, box))
+	for _, search := range searches {
+		for _, option := range options {
+			each = append(each, maps.Clone(search))
+			set(each[len(each)-1], option)
+		}
 	}
 	return each
 }
 
-func withBox(criteria url.Values, box csw.Box) url.Values {
-	criteria = maps.Clone(criteria)
+func setUUID(criteria url.Values, uuid string) { criteria.Set("uuid", uuid) }
+
+func setBox(criteria url.Values, box csw.Box) {
 	criteria.Set("relation", "overlaps")
 	for name, degrees := range map[string]float64{"westBL": box.West, "southBL": box.South, "eastBL": box.East, "northBL": box.North} {
 		criteria.Set(name, strconv.FormatFloat(degrees, 'f', -1, 64))
 	}
-	return criteria
 }
 
 func (s *Site) lucenePages(criteria url.Values) func(context.Context, int, int) (paging.Page[Entry], error) {

@@ -16,6 +16,7 @@ const pageSize = 1000
 
 // Query narrows a search. The zero value matches every record.
 type Query struct {
+	UUIDs []string // one must be the record's
 	Text  string
 	Boxes []csw.Box // one must be touched
 }
@@ -44,6 +45,9 @@ var ErrBlocked = errors.New("the catalog's search is blocked")
 // Location names, and returns all entries but templates and working copies.
 // If the version was unknown, the search that answers settles its generation.
 func (s *Site) Search(ctx context.Context, query Query) (Entries, error) {
+	if s.UUID != "" {
+		query.UUIDs = []string{s.UUID}
+	}
 	var entries Entries
 	var err error
 	unknown := !s.Version.Known()

@@ -179,10 +179,13 @@ func (s *Site) RecordURL(uuid, id string) string {
 	if !s.Version.AtLeast(3, 2) {
 		return s.service("xml.metadata.get?uuid=" + url.QueryEscape(uuid))
 	}
-	// Servlet containers refuse these in a path, even escaped. The numeric id is
-	// looked up when no uuid matches.
-	if id != "" && (strings.ContainsAny(uuid, `/\;%`) || strings.Trim(uuid, ".") == "") {
-		uuid = id
+	if id != "" && !FitsPath(uuid) {
+		uuid = id // which is looked up when no uuid matches
 	}
 	return s.API("records/" + url.PathEscape(uuid) + "/formatters/xml?increasePopularity=false")
+}
+
+// FitsPath reports whether servlet containers allow uuid in a path, once escaped.
+func FitsPath(uuid string) bool {
+	return !strings.ContainsAny(uuid, `/\;%`) && strings.Trim(uuid, ".") != ""
 }

@@ -10,11 +10,12 @@ import (
 // wholeSource is the [Ref.Group] of a source that has no parts.
 const wholeSource = "catalog"
 
-// outlet hands what a collector lists to the caller's loop.
-type outlet struct {
+// emitter hands what a collector lists to the caller's loop.
+type emitter struct {
 	session *Session
 	url     string // for errors that name none
 	yield   func(Ref, error) bool
+	report  func(Decision)
 	closed  bool
 
 	wantsOne bool // the source is one record's URL, and nothing is known of it yet
@@ -22,9 +23,9 @@ type outlet struct {
 
 // collect runs list, and ends a cancelled listing with the context's error
 // in place of all the failures that cancelling causes.
-func collect(ctx context.Context, session *Session, list func(*outlet) error) iter.Seq2[Ref, error] {
+func collect(ctx context.Context, session *Session, list func(*emitter) error) iter.Seq2[Ref, error] {
 	return func(yield func(Ref, error) bool) {
-		out := &outlet{session: session}
+		out := &emitter{session: session, report: session.Report}
 		out.yield = func(ref Ref, err error) bool {
 			if ctx.Err() != nil {
 				return false
@@ -45,36 +46,36 @@ func collect(ctx context.Context, session *Session, list func(*outlet) error) it
 	}
 }
 
-func (o *outlet) fail(err error) (more bool) {
-	o.wantsOne = false
-	return o.yield(Ref{}, o.session.ErrorAt(o.url, err))
+func (e *emitter) fail(err error) (more bool) {
+	e.wantsOne = false
+	return e.yield(Ref{}, e.session.ErrorAt(e.url, err))
 }
 
 // offer yields ref if it passes the filter, whose selects are matched against
 // subject. After an error, more is false.
-func (o *outlet) offer(ref Ref, subject string, filter Filter) (more bool) {
+func (e *emitter) offer(ref Ref, subject string, filter Filter) (more bool) {
 	decision, err := filter.Decide(ref, subject)
 	if err != nil {
-		o.fail(err)
+		e.fail(err)
 		return false
 	}
-	o.decide(decision)
+	e.decide(decision)
 	ref.Group = cmp.Or(ref.Group, wholeSource)
-	return decision.Verdict != Kept || o.yield(ref, nil)
+	return decision.Verdict != Kept || e.yield(ref, nil)
 }
 
-func (o *outlet) decide(record Decision) {
-	o.wantsOne = false
-	o.session.Report(record)
+func (e *emitter) decide(decision Decision) {
+	e.wantsOne = false
+	e.report(decision)
 }
 
 // searched says that the server left out whatever does not meet the criteria.
-func (o *outlet) searched(criteria string) {
+func (e *emitter) searched(criteria string) {
 	if criteria != "" {
-		o.decide(Decision{Verdict: Searched, Reason: criteria, Subject: o.url, Branch: true, Key: wholeSource})
+		e.decide(Decision{Verdict: Searched, Reason: criteria, Subject: e.url, Branch: true, Key: wholeSource})
 	}
 }
 
-func (o *outlet) notice(text string) {
-	o.session.Report(Decision{Verdict: Notice, Reason: text, Subject: o.url})
+func (e *emitter) notice(text string) {
+	e.report(Decision{Verdict: Notice, Reason: text, Subject: e.url})
 }
