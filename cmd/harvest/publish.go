@@ -37,7 +37,7 @@ func publishFolder(c *cli.Context, console *console, protocol job.Protocol) erro
 	if err != nil {
 		return err
 	}
-	target := job.Target{Target: publish.Target{Kind: publish.Kind(protocol), URL: args[1]}, Dir: args[0]}
+	target := job.Target{Target: publish.Target{Kind: publish.Kind(protocol), URL: args[1], Dir: args[0]}}
 	if err := applyFlags(c, job.TargetOptions, &target); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func publishFolder(c *cli.Context, console *console, protocol job.Protocol) erro
 		return usageError{err}
 	}
 	out := newOutput(c, console)
-	report := out.publish(c.Context, target)
+	report := out.publish(c.Context, []job.Target{target}, nil)[0]
 	finishJSON(out, report)
 	return exitCodes[report.Outcome]
 }
@@ -63,19 +63,29 @@ type publishReport struct {
 // maxRefusals is how many refused records a summary names.
 const maxRefusals = 50
 
-// publish publishes to one target and sums up.
-func (o *output) publish(ctx context.Context, target job.Target) publishReport {
-	var refusals []string
-	target.OnChange = func(change publish.Change) {
-		if change.Action == publish.Failed && len(refusals) < maxRefusals {
-			refusals = append(refusals, fmt.Sprintf("failed: %s: %s", cmp.Or(change.File, change.Identifier), change.Cause))
+// publish publishes to the targets and sums up each. idle are the job's other targets.
+func (o *output) publish(ctx context.Context, targets []job.Target, idle []publish.Target) (reports []publishReport) {
+	all := make([]publish.Target, len(targets))
+	refusals := make([][]string, len(targets))
+	for i, target := range targets {
+		all[i] = target.Target
+		all[i].OnChange = func(change publish.Change) {
+			if change.Action == publish.Failed && len(refusals[i]) < maxRefusals {
+				refusals[i] = append(refusals[i], fmt.Sprintf("failed: %s: %s", cmp.Or(change.File, change.Identifier), change.Cause))
+			}
+			o.showPublished(change, target.DryRun)
 		}
-		o.showPublished(change, target.DryRun)
 	}
-	result, err := publish.Run(ctx, target.Dir, target.Target)
-	report := publishReport{Report: result, Name: target.Name, DryRun: target.DryRun, Outcome: publishOutcome(ctx, result, err)}
-	if err != nil && ctx.Err() == nil {
-		report.Reason, refusals = err.Error(), append(refusals, err.Error())
+	for i, result := range publish.Run(ctx, append(all, idle...)...)[:len(targets)] {
+		reports = append(reports, o.summarisePublished(ctx, targets[i], result, refusals[i]))
+	}
+	return reports
+}
+
+func (o *output) summarisePublished(ctx context.Context, target job.Target, result *publish.Report, refusals []string) publishReport {
+	report := publishReport{Report: result, Name: target.Name, DryRun: target.DryRun, Outcome: publishOutcome(ctx, result)}
+	if result.Err != nil && report.Outcome != downloader.Interrupted {
+		report.Reason, refusals = result.Err.Error(), append(refusals, result.Err.Error())
 	}
 	if o.quiet && report.Outcome == downloader.Complete {
 		return report
@@ -112,11 +122,11 @@ func (o *output) showPublished(change publish.Change, planned bool) {
 	}
 }
 
-func publishOutcome(ctx context.Context, r *publish.Report, err error) downloader.Outcome {
+func publishOutcome(ctx context.Context, r *publish.Report) downloader.Outcome {
 	switch {
-	case err != nil && ctx.Err() != nil:
+	case r.Err != nil && ctx.Err() != nil:
 		return downloader.Interrupted
-	case err == nil && r.Failed == 0 && len(r.Problems) == 0:
+	case r.Err == nil && r.Failed == 0 && len(r.Problems) == 0:
 		return downloader.Complete
 	case r.Inserted+r.Updated+r.Unchanged+r.Withdrawn == 0:
 		return downloader.Nothing

@@ -50,9 +50,9 @@ func runJob(c *cli.Context, console *console) error {
 		out.summarise(report)
 		outcomes = append(outcomes, report.Outcome)
 	}
-	for _, target := range j.Targets {
-		report := out.publish(c.Context, target)
-		result.Publish, outcomes = append(result.Publish, report), append(outcomes, report.Outcome)
+	result.Publish = out.publish(c.Context, j.Targets, j.Idle)
+	for _, report := range result.Publish {
+		outcomes = append(outcomes, report.Outcome)
 	}
 	result.Outcome = overall(outcomes)
 	finishJSON(out, result)

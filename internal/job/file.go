@@ -23,6 +23,7 @@ import (
 type Job struct {
 	Tasks   []downloader.Task
 	Targets []Target
+	Idle    []publish.Target // the targets that are not to run, whose records must still be spared
 }
 
 // Load reads a job file and checks all of it, without going online. A non-empty
@@ -240,11 +241,14 @@ func (l *loader) readTarget(item mapping, line int) error {
 	} else if target.Dir == "" {
 		target.Dir = l.folders[0]
 	}
+	urls, err := location.locations()
 	if !l.wanted(target.Name) {
+		if target.Idle = true; len(urls) == 1 { // there is none if its secret is not set
+			target.URL = urls[0]
+		}
+		l.job.Idle = append(l.job.Idle, target.Target)
 		return l.addName(target.Name, line)
 	}
-
-	urls, err := location.locations()
 	if err != nil {
 		return err
 	} else if len(urls) != 1 {

@@ -174,5 +174,4 @@ func (s *SourceConfig) readList(path string) (collectors.Collector, error) {
 type Target struct {
 	publish.Target
 	Name string
-	Dir  string
 }

@@ -8,21 +8,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
+	"strings"
 	"sync"
-	"sync/atomic"
 	"unicode/utf8"
 
+	"github.com/harvest/harvest/internal/feed/folder"
+	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/fetch/reply"
-	"github.com/harvest/harvest/internal/record/iso"
 )
-
-const defaultMaxRecordSize = 64 << 20
 
 // Options chooses the checks that run besides the general rules.
 type Options struct {
@@ -40,10 +35,11 @@ func Folder(ctx context.Context, dir string, opts Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts.For, opts.MaxRecordSize = catalogs, cmp.Or(opts.MaxRecordSize, defaultMaxRecordSize)
+	opts.For, opts.MaxRecordSize = catalogs, cmp.Or(opts.MaxRecordSize, fetch.DefaultMaxSize)
 
-	files, err := list(ctx, dir)
-	if err != nil {
+	// A web server or a catalog's own loader also finds hidden files.
+	reader := &folder.Reader{Path: dir, MaxSize: opts.MaxRecordSize, MaxDepth: opts.MaxXMLDepth, WithHidden: true}
+	if err := reader.Check(); err != nil {
 		return nil, err
 	}
 	var lint *xmllint
@@ -52,7 +48,8 @@ func Folder(ctx context.Context, dir string, opts Options) (*Report, error) {
 			return nil, err
 		}
 	}
-	if err := inspectAll(ctx, dir, files, opts); err != nil {
+	files, err := inspectAll(ctx, reader, opts)
+	if err != nil {
 		return nil, err
 	}
 	markSharedIdentifiers(files)
@@ -64,52 +61,55 @@ func Folder(ctx context.Context, dir string, opts Options) (*Report, error) {
 	return newReport(dir, files, opts), nil
 }
 
-func inspectAll(ctx context.Context, dir string, files []File, opts Options) error {
-	var (
-		workers sync.WaitGroup
-		taken   atomic.Int64
-	)
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			in := inspector{dir: dir, Options: opts}
-			for ctx.Err() == nil {
-				i := int(taken.Add(1)) - 1
-				if i >= len(files) {
-					return
-				}
-				if !files[i].isFolder {
-					in.inspect(&files[i])
-				}
-			}
-		})
-	}
-	workers.Wait()
-	return ctx.Err()
-}
-
-// inspector checks one file after another, in one buffer.
-type inspector struct {
-	Options
-	dir    string
-	buffer bytes.Buffer
-}
-
-func (in *inspector) inspect(f *File) {
-	data, err := in.read(filepath.Join(in.dir, filepath.FromSlash(f.Path)))
-	if errors.Is(err, errTooLarge) {
-		f.add(tooLarge, fmt.Sprintf("over %s bytes", commas(in.MaxRecordSize)))
-		return
-	}
-	if err != nil {
-		f.add(unreadable, withoutPath(err))
-		return
-	}
-	record, err := iso.Parse(data, in.MaxXMLDepth)
-	if other, ok := errors.AsType[*reply.UnexpectedError](err); ok {
-		f.add(notISO, "it holds "+other.Got)
-		return
-	}
+// inspectAll returns the .xml files and the folders that were not entered, in
+// the order of their paths.
+func inspectAll(ctx context.Context, reader *folder.Reader, opts Options) ([]File, error) {
+	var mu sync.Mutex
+	var files []File
+	err := reader.Walk(ctx, func(e folder.Entry) error {
+		f := File{Path: e.Name, isFolder: e.IsFolder}
+		switch {
+		case !e.IsFolder:
+			f.inspect(e, opts)
+		case !e.IsLink && !e.IsHidden:
+			f.Path += "/"
+			f.add(unreadable, e.Err.Error())
+		case e.IsLink && leadsOutside(reader.Path, e.Name):
+			f.Path += "/"
+			f.add(linkedFolder, "")
+		default: // no record is missed
+			return nil
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		files = append(files, f)
+		return nil
+	})
+	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	switch {
+	case err != nil || slices.ContainsFunc(files, func(f File) bool { return !f.isFolder }):
+		return files, err
+	case len(files) > 0:
+		return nil, fmt.Errorf("no records (.xml files) in %s; %q was not entered: %s", reader.Path, files[0].Path, files[0].Problems[0].Message)
+	}
+	return nil, fmt.Errorf("no records (.xml files) in %s or its subfolders", reader.Path)
+}
+
+func (f *File) inspect(e folder.Entry, opts Options) {
+	if e.IsLink {
+		f.add(notPublished, "it is a link")
+	} else if e.IsHidden {
+		f.add(notPublished, "it is hidden")
+	}
+	record, data, err := e.Read()
+	other, isOther := errors.AsType[*reply.UnexpectedError](err)
+	switch {
+	case errors.Is(err, folder.ErrTooLarge):
+		f.add(tooLarge, fmt.Sprintf("over %s bytes", commas(opts.MaxRecordSize)))
+	case data == nil:
+		f.add(unreadable, err.Error())
+	case isOther:
+		f.add(notISO, "it holds "+other.Got)
 	case len(bytes.TrimSpace(data)) == 0:
 		f.add(illFormed, "the file is empty")
 	case err != nil:
@@ -117,44 +117,20 @@ func (in *inspector) inspect(f *File) {
 	default:
 		f.isRecord = true
 		f.checkFields(&record.Fields)
-		isUTF8 := len(in.For) == 0 || utf8.Valid(data)
-		for _, catalog := range in.For {
+		isUTF8 := len(opts.For) == 0 || utf8.Valid(data)
+		for _, catalog := range opts.For {
 			catalogRules[catalog](f, &record.Fields, isUTF8)
 		}
 	}
 }
 
-var errTooLarge = errors.New("the file is too large")
-
-// read returns bytes that are valid until its next call.
-func (in *inspector) read(path string) ([]byte, error) {
-	// Opening a named pipe would wait for a writer, so look first.
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
-	case info.Size() > in.MaxRecordSize:
-		return nil, errTooLarge
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	in.buffer.Reset()
-	in.buffer.Grow(int(info.Size()) + bytes.MinRead)
-	_, err = in.buffer.ReadFrom(io.LimitReader(file, in.MaxRecordSize))
-	return in.buffer.Bytes(), err
-}
-
-// withoutPath words err for a report that names the file already.
-func withoutPath(err error) string {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return failure.Err.Error()
-	}
-	return err.Error()
+// leadsOutside reports whether a link in dir leads to something that is not in dir.
+func leadsOutside(dir, link string) bool {
+	dir, _ = filepath.Abs(dir)
+	root, _ := filepath.EvalSymlinks(dir) // after an error Rel fails too
+	target, broken := filepath.EvalSymlinks(filepath.Join(root, link))
+	relative, err := filepath.Rel(root, target)
+	return broken == nil && (err != nil || !filepath.IsLocal(relative))
 }
 
 func markSharedIdentifiers(files []File) {

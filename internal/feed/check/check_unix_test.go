@@ -3,16 +3,16 @@
 package check
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/harvest/harvest/internal/mirror/disk"
+	"github.com/harvest/harvest/internal/feed/folder"
 )
 
 func TestLinksAndPipes(t *testing.T) {
@@ -42,15 +42,17 @@ func TestWhatPublishingPassesOverIsNamed(t *testing.T) {
 		"a.xml": "", "B.XML": "", "sub/c.d.xml": "", ".e.xml": "", "sub/.old/f.xml": "", "lost+found/g.xml": "", "lost+found.xml": "",
 	}.write(t)
 	must(t, os.Symlink("a.xml", filepath.Join(dir, "link.xml")))
-	walked := map[string]bool{}
-	must(t, disk.Walk(os.DirFS(dir), func(name string, _ fs.FileInfo) error {
-		walked[name] = true
+	var plain sync.Map
+	must(t, (&folder.Reader{Path: dir}).Walk(t.Context(), func(e folder.Entry) error {
+		if !e.IsLink {
+			plain.Store(e.Name, true)
+		}
 		return nil
 	}))
 	byPath := rulesByPath(checked(t, dir, Options{}))
 	for path, rules := range byPath {
-		if strings.Contains(rules, notPublished.Name) == walked[path] {
-			t.Errorf("%s breaks %q, and publishing sees it: %t", path, rules, walked[path])
+		if _, walked := plain.Load(path); strings.Contains(rules, notPublished.Name) == walked {
+			t.Errorf("%s breaks %q, and publishing sees it: %t", path, rules, walked)
 		}
 	}
 	if len(byPath) != 8 {

@@ -15,6 +15,8 @@ import (
 	"unicode"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/harvest/harvest/internal/feed/folder"
 )
 
 // ErrNoXmllint reports that a schema was given and xmllint is not on the PATH.
@@ -37,9 +39,12 @@ func newXmllint(ctx context.Context, dir, schema string) (*xmllint, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: install libxml2-utils (Debian, Ubuntu) or libxml2 (Fedora, Homebrew, conda)", ErrNoXmllint)
 	}
-	absolute, err := resolve(schema)
+	absolute, err := filepath.Abs(schema)
+	if err == nil {
+		absolute, err = filepath.EvalSymlinks(absolute)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the schema %s: %s (it must be a local file)", schema, withoutPath(err))
+		return nil, fmt.Errorf("cannot read the schema %s: %s (it must be a local file)", schema, folder.WithoutPath(err))
 	}
 	if info, err := os.Stat(absolute); err != nil || !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("the schema %s is not a file: name the main .xsd", schema)
@@ -140,7 +145,7 @@ func (x *xmllint) validateBatch(ctx context.Context, batch []*File) error {
 func (x *xmllint) validateAlone(ctx context.Context, f *File) error {
 	file, err := os.Open(filepath.Join(x.dir, filepath.FromSlash(f.Path)))
 	if err != nil {
-		f.add(unreadable, withoutPath(err))
+		f.add(unreadable, folder.WithoutPath(err).Error())
 		return nil
 	}
 	defer file.Close()

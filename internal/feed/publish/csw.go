@@ -26,9 +26,9 @@ import (
 type cswCatalog struct {
 	client *fetch.Client
 	url    string
-	// stocked is set while records that the state does not know turn out to be
-	// in the catalog, as they are after the state was lost.
-	stocked atomic.Bool
+	// prefilled is set while records that are new to the state turn out to be in
+	// the catalog already, as they are after the state was lost.
+	prefilled atomic.Bool
 }
 
 // put starts with the likelier of Insert and Update, as CSW has no upsert.
@@ -36,9 +36,9 @@ func (c *cswCatalog) put(ctx context.Context, record *iso.Record, before *entry)
 	if hasCSWElement(record) {
 		return "", errors.New("not sent, as the record holds CSW elements, which the catalog could carry out as commands")
 	}
-	action, err := c.upsert(ctx, record.Element(), before != nil || c.stocked.Load())
-	if before == nil && err == nil {
-		c.stocked.Store(action == Updated)
+	action, err := c.upsert(ctx, record.Element(), before.accepted() || c.prefilled.Load())
+	if !before.accepted() && err == nil {
+		c.prefilled.Store(action == Updated)
 	}
 	return action, err
 }
@@ -63,10 +63,7 @@ func (c *cswCatalog) upsert(ctx context.Context, record []byte, likelyThere bool
 }
 
 // isAboutRequest reports whether the catalog refused this request, not every one.
-func isAboutRequest(err error) bool {
-	_, fatal := errors.AsType[*fatalError](err)
-	return !fatal && csw.Refused(err)
-}
+func isAboutRequest(err error) bool { return !isFatal(err) && csw.Refused(err) }
 
 // hasCSWElement guards against pycsw, which looks for actions at any depth.
 func hasCSWElement(record *iso.Record) bool {

@@ -197,7 +197,9 @@ func (f *fixture) run(ctx context.Context) (*publish.Report, error) {
 	f.mu.Lock()
 	f.requests, f.changes = nil, nil
 	f.mu.Unlock()
-	return publish.Run(ctx, f.dir, f.target)
+	f.target.Dir = f.dir
+	report := publish.Run(ctx, f.target)[0]
+	return report, report.Err
 }
 
 type counts = publish.Report

@@ -58,7 +58,7 @@ func (g *geoNetworkCatalog) connect(ctx context.Context) error {
 		// fails for another reason, so will the first record.
 		_, _ = g.client.Bytes(ctx, fetch.Request{Method: http.MethodPost, URL: g.at.Base.String() + "/srv/eng/info?type=me", Once: true})
 	}
-	var groups []group
+	var groups []userGroup
 	if err := g.call(ctx, http.MethodGet, "groups?profile=Editor", nil, decodeInto(&groups)); err != nil {
 		return fmt.Errorf("listing the user's groups: %w", err)
 	}
@@ -66,13 +66,13 @@ func (g *geoNetworkCatalog) connect(ctx context.Context) error {
 	return err
 }
 
-type group struct {
+type userGroup struct {
 	ID   int
 	Name string
 }
 
 // chooseGroup returns the id of the wanted group or, if none is, of the only one.
-func chooseGroup(groups []group, wanted string) (string, error) {
+func chooseGroup(groups []userGroup, wanted string) (string, error) {
 	var choices []string
 	for _, g := range groups {
 		id := strconv.Itoa(g.ID)

@@ -2,96 +2,164 @@
 //
 // A run surveys the folder, sends what the catalog lacks and only then withdraws
 // what has left. A record is known by its identifier, whatever its file is called.
+// Folders that feed one catalog take each step together, so that none withdraws
+// what another holds.
 package publish
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"iter"
 	"os"
+	"path/filepath"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/harvest/harvest/internal/feed/folder"
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/disk"
 	"github.com/harvest/harvest/internal/source/csw"
 )
 
-// Run publishes the records in dir to t. The report is never nil. An error
-// means that the run could not start or go on.
-func Run(ctx context.Context, dir string, t Target) (*Report, error) {
-	report := &Report{}
-	to, err := t.destination()
-	if err != nil {
-		return report, err
+// Run publishes each target's folder, and returns a report for each.
+func Run(ctx context.Context, targets ...Target) []*Report {
+	reports := make([]*Report, len(targets))
+	for i := range reports {
+		reports[i] = &Report{}
 	}
-	defer to.client.Close()
-	report.Target = to.url
-
-	folder, err := openFolder(dir, t)
-	if err != nil {
-		return report, err
+	started := make([]bool, len(targets))
+	for first, t := range targets {
+		if started[first] || t.Idle {
+			continue
+		}
+		g := group{stateName: t.stateName()}
+		for i, other := range targets {
+			if i == first || !started[i] && g.admits(other) {
+				started[i] = true
+				g.runs = append(g.runs, newRun(other, reports[i]))
+			}
+		}
+		g.publish(ctx)
 	}
-	defer folder.Close()
-	state, err := openState(folder, to.state)
-	if err != nil {
-		return report, fmt.Errorf("reading what was published from %s: %w", dir, err)
-	}
-	r := &run{target: t, to: to, dir: folder, state: state, report: report, failedFiles: digest.Set{}}
-	return report, errors.Join(r.publish(ctx), state.close())
+	return reports
 }
 
-func openFolder(dir string, t Target) (*disk.Dir, error) {
-	if _, err := os.Stat(dir); err != nil { // disk would take a mistyped name for an empty folder
-		return nil, fmt.Errorf("cannot read the folder: %w", err)
-	}
-	if t.DryRun {
-		return disk.Inspect(dir)
-	}
-	return disk.Lock(dir)
+// group is the folders that feed one catalog.
+type group struct {
+	stateName string
+	runs      []*run
 }
 
-// run is one publication of a folder to a catalog.
+func (g *group) admits(t Target) bool {
+	dir, _ := os.Stat(t.Dir) // open reports the error
+	if slices.ContainsFunc(g.runs, func(r *run) bool {
+		taken, _ := os.Stat(r.target.Dir)
+		return os.SameFile(dir, taken) // which cannot be locked twice
+	}) {
+		return false
+	}
+	if t.Idle && t.stateName() == "" { // its URL needs a secret that is not set, so go by its past
+		_, err := os.Stat(filepath.Join(t.Dir, disk.StateDir, g.stateName))
+		return err == nil
+	}
+	return t.stateName() == g.stateName
+}
+
+func (g *group) publish(ctx context.Context) {
+	readOnly := !slices.ContainsFunc(g.runs, (*run).sends)
+	for _, r := range g.runs {
+		defer r.close()
+	}
+	g.step(func(r *run) error { return r.open(g.stateName, readOnly) })
+	g.step(func(r *run) error { return r.survey(ctx) })
+	g.step(g.handOver)
+	g.step(func(r *run) error { return r.sendAll(ctx) })
+	g.step(func(r *run) error { return g.prune(ctx, r) })
+}
+
+// step applies do to each run that has not stopped.
+func (g *group) step(do func(*run) error) {
+	for _, r := range g.runs {
+		if r.report.Err == nil {
+			r.report.Err = do(r)
+		}
+	}
+}
+
+// run is one folder's part in a publication.
 type run struct {
 	target Target
-	to     *destination
+	reader folder.Reader
+	to     *destination // nil if the target is idle
 	dir    *disk.Dir
 	state  *state
 
-	mu          sync.Mutex
+	mu sync.Mutex
+	findings
 	report      *Report
 	failedFiles digest.Set
 	unanswered  int // records in a row that met an outage
 }
 
-func (r *run) publish(ctx context.Context) error {
+func newRun(t Target, report *Report) *run {
+	reader := folder.Reader{Path: t.Dir, MaxSize: t.Network.MaxRecordSize, MaxDepth: t.Network.MaxXMLDepth}
+	return &run{target: t, reader: reader, report: report, failedFiles: digest.Set{}}
+}
+
+// sends reports whether r makes requests.
+func (r *run) sends() bool { return !r.target.Idle && !r.target.DryRun }
+
+func (r *run) open(stateName string, readOnly bool) (err error) {
+	if !r.target.Idle {
+		if r.to, err = r.target.destination(); err != nil {
+			return err
+		}
+		r.report.Target = r.to.url
+	}
+	if err := r.reader.Check(); err != nil { // disk would take a mistyped name for an empty folder
+		return err
+	}
+	open := disk.Lock
+	if readOnly {
+		open = disk.Inspect
+	}
+	if r.dir, err = open(r.target.Dir); err != nil {
+		return err
+	}
+	if r.state, err = openState(r.dir, stateName); err != nil {
+		return fmt.Errorf("reading what was published from %s: %w", r.target.Dir, err)
+	}
 	if r.state.log.Damaged > 0 {
-		r.notice("the list of what was published is damaged, so every record is sent and none is withdrawn")
+		r.notice("the list of what was published is damaged; the records that it lost are sent again, and any of them that have left stay in the catalog")
 	}
-	published := len(r.state.records)
-	found, err := r.survey(ctx)
-	if err != nil {
-		return err
+	return nil
+}
+
+func (r *run) close() {
+	if r.state != nil {
+		r.report.Err = cmp.Or(r.report.Err, r.state.close())
 	}
-	if err := inParallel(ctx, r.to.client.Workers(), r.withoutRivals(found.candidates), r.send); err != nil {
-		return err
+	if r.dir != nil {
+		r.dir.Close()
 	}
-	return r.prune(ctx, found, published)
+	if r.to != nil {
+		r.to.client.Close()
+	}
 }
 
 // inParallel stops at the first error.
-func inParallel[T any](ctx context.Context, workers int, items iter.Seq[T], do func(context.Context, T) error) error {
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(workers)
-	for item := range items {
-		if groupCtx.Err() != nil {
+func inParallel[T any](ctx context.Context, workers int, items []T, do func(context.Context, T) error) error {
+	pool, poolCtx := errgroup.WithContext(ctx)
+	pool.SetLimit(workers)
+	for _, item := range items {
+		if poolCtx.Err() != nil {
 			break
 		}
-		group.Go(func() error { return do(groupCtx, item) })
+		pool.Go(func() error { return do(poolCtx, item) })
 	}
-	if err := group.Wait(); err != nil {
+	if err := pool.Wait(); err != nil {
 		return err
 	}
 	return context.Cause(ctx)
@@ -101,14 +169,13 @@ func inParallel[T any](ctx context.Context, workers int, items iter.Seq[T], do f
 // it chokes on.
 const maxUnanswered = 5
 
-// judge reports a request's failure against its record, or returns it if the
+// recordFailure reports a request's failure against its record, or returns it if the
 // run must stop.
-func (r *run) judge(ctx context.Context, file, identifier string, err error) error {
-	_, fatal := errors.AsType[*fatalError](err)
+func (r *run) recordFailure(ctx context.Context, file, identifier string, err error) error {
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return context.Cause(ctx)
-	case fatal:
+	case isFatal(err):
 		return err
 	case r.countUnanswered(err) >= maxUnanswered:
 		return fmt.Errorf("stopped, as %d records in a row got no answer: %w", maxUnanswered, err)

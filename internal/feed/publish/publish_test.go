@@ -125,41 +125,28 @@ func TestDryRunShowsThePlanAndChangesNothing(t *testing.T) {
 	})
 }
 
-func TestDamagedStateCostsAFullSendAndWithdrawsNothing(t *testing.T) {
-	f := pycsw(t, sample.PycswOptions{})
-	f.add("a", "b", "c", "d")
-	f.publish(counts{Inserted: 4})
-	state, err := os.ReadFile(f.stateFile())
-	f.must(err)
-	f.must(os.WriteFile(f.stateFile(), append(state, "damage\n"...), 0o666))
-	f.remove("d.xml")
-
-	f.target.Prune, f.target.Network.Workers = true, 1
-	f.wantMention(f.publish(counts{Updated: 3}).Notices, "damaged")
-	f.wantRequests("csw:Insert", 1) // the first shows that the catalog is stocked
-	f.wantCatalog("a", "b", "c", "d")
-	f.publish(counts{Unchanged: 3})
-}
-
 func TestInterruptedRunResumes(t *testing.T) {
 	f := pycsw(t, sample.PycswOptions{})
 	f.add("a", "b", "c", "d")
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	var remains string
-	sent := 0
+	remains := make(chan string, 1)
 	f.target.Network.Workers = 1
-	f.target.OnChange = func(publish.Change) {
-		if sent++; sent == 2 {
-			remains = f.snapshot()
-			cancel()
+	f.on("csw:Insert", func(w http.ResponseWriter, r *http.Request) {
+		if f.count("csw:Insert") < 3 {
+			f.ServeHTTP(w, r)
+			return
 		}
-	}
+		remains <- f.snapshot()
+		cancel()
+		<-r.Context().Done()
+	})
 	report, err := f.run(ctx)
 	if !errors.Is(err, context.Canceled) || report.Inserted != 2 || report.Failed != 0 {
 		t.Fatalf("got %+v and %v, want 2 inserted and a cancellation", report, err)
 	}
-	f.dir = remains
+	f.behave()
+	f.dir = <-remains
 	f.publish(counts{Inserted: 2, Unchanged: 2})
 	f.wantRequests("", 2)
 }

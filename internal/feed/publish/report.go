@@ -33,21 +33,26 @@ type Report struct {
 	Unchanged int `json:"unchanged"`
 	Withdrawn int `json:"withdrawn"`
 	Failed    int `json:"failed"`
-	// Gone counts the published records that have left the folder and are
-	// still in the catalog.
+	// Gone counts the published records that have left the folder and are still
+	// in the catalog, unless another folder of the job holds them.
 	Gone int `json:"gone"`
 
 	Notices []string `json:"notices,omitempty"`
 	// Problems are tied to no record, such as a refused prune. They make the
 	// run partial.
 	Problems []string `json:"problems,omitempty"`
+
+	Err error `json:"-"` // why the run could not start or go on
 }
 
 // maxCause is where a cause is cut, in characters.
 const maxCause = 600
 
 func (r *run) fail(file, identifier string, err error) {
-	cause := fmt.Sprintf("%.*s", maxCause, r.to.client.Scrub(err))
+	if r.to != nil {
+		err = r.to.client.Scrub(err)
+	}
+	cause := fmt.Sprintf("%.*s", maxCause, err)
 	r.tell(Change{Action: Failed, File: file, Identifier: identifier, Cause: cause})
 }
 

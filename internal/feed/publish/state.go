@@ -2,7 +2,6 @@ package publish
 
 import (
 	"cmp"
-	"io/fs"
 	"slices"
 	"sync"
 
@@ -21,8 +20,14 @@ type entry struct {
 	// to hold them.
 	Sum digest.Sum `json:"sum,omitzero"`
 	sharing
+	// Unconfirmed marks a record that was sent, but never known to be accepted.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
+	// Withdrawn ends the folder's responsibility for the record.
 	Withdrawn bool `json:"withdrawn,omitempty"`
 }
+
+// accepted reports whether the catalog has ever taken the record. e may be nil.
+func (e *entry) accepted() bool { return e != nil && !e.Unconfirmed }
 
 // stamp tells that a file is unchanged without reading it.
 type stamp struct {
@@ -30,22 +35,20 @@ type stamp struct {
 	ModTime int64 `json:"mtime,omitempty"` // Unix nanoseconds
 }
 
-func stampOf(info fs.FileInfo) stamp { return stamp{info.Size(), info.ModTime().UnixNano()} }
-
 // sharing says who owns and who sees a record.
 type sharing struct {
 	Group  string `json:"group,omitempty"` // as the user gave it
 	Public bool   `json:"public,omitempty"`
 }
 
-// standing is how far a run has come with a published record.
-type standing uint8
+// progress is how far a run has come with a published record.
+type progress uint8
 
 const (
-	unseen  standing = iota // no file has its identifier
-	seen                    // a file has
-	held                    // the file that it was published from has
-	settled                 // the catalog has that file's content
+	missing progress = iota // no file has its identifier
+	found                   // some file has
+	inPlace                 // the file that it was published from has
+	current                 // the catalog has that file's content
 )
 
 // state is what a folder has published to one catalog. Entries stay on disk and
@@ -63,7 +66,7 @@ type state struct {
 
 type slot struct {
 	at       journal.Position
-	standing standing
+	progress progress
 }
 
 func keyOf(text string) digest.Sum { return digest.Strings(text) }
@@ -72,6 +75,11 @@ func openState(dir *disk.Dir, name string) (_ *state, err error) {
 	s := &state{readOnly: dir.ReadOnly(), records: map[digest.Sum]slot{}, files: map[digest.Sum]digest.Sum{}}
 	if s.log, err = journal.Open(dir, name, s.index); err != nil {
 		return nil, err
+	}
+	// A closed journal has one line for each record, so a damaged line loses just
+	// that one. In any other, it may have overruled any line before it.
+	if s.log.Damaged > 0 && s.lines > len(s.records) {
+		clear(s.records)
 	}
 	return s, nil
 }
@@ -83,21 +91,19 @@ func (s *state) index(at journal.Position, e *entry) {
 		delete(s.records, key)
 		return
 	}
-	s.records[key] = slot{at, s.records[key].standing}
-	if !e.Sum.IsZero() {
-		s.files[keyOf(e.File)] = key
-	}
+	s.records[key] = slot{at, s.records[key].progress}
+	s.files[keyOf(e.File)] = key
 }
 
 // get returns the entry for an identifier's key, or nil.
 func (s *state) get(key digest.Sum) (*entry, error) {
 	s.mu.Lock()
-	found, ok := s.records[key]
+	record, ok := s.records[key]
 	s.mu.Unlock()
 	if !ok {
 		return nil, nil
 	}
-	return s.log.Read(found.at)
+	return s.log.Read(record.at)
 }
 
 // sentFrom returns the entry last sent from a file, or nil.
@@ -112,52 +118,59 @@ func (s *state) sentFrom(file string) (*entry, error) {
 	return e, nil
 }
 
-// each visits the entries in the order of their lines.
-func (s *state) each(visit func(*entry)) error {
-	for _, at := range s.positions() {
+// each visits the entries whose progress is at most upTo, in the order of their lines.
+func (s *state) each(upTo progress, visit func(*entry) error) error {
+	for _, at := range s.positions(upTo) {
 		e, err := s.log.Read(at)
+		if err == nil {
+			err = visit(e)
+		}
 		if err != nil {
 			return err
 		}
-		visit(e)
 	}
 	return nil
 }
 
-func (s *state) positions() []journal.Position {
+func (s *state) positions(upTo progress) (all []journal.Position) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	all := make([]journal.Position, 0, len(s.records))
 	for _, record := range s.records {
-		all = append(all, record.at)
+		if record.progress <= upTo {
+			all = append(all, record.at)
+		}
 	}
 	slices.SortFunc(all, func(a, b journal.Position) int { return cmp.Compare(a.Offset, b.Offset) })
 	return all
 }
 
-func (s *state) standing(key digest.Sum) standing {
+func (s *state) progress(key digest.Sum) progress {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.records[key].standing
+	return s.records[key].progress
 }
 
-// advance raises the standing of a record, if it was ever published.
-func (s *state) advance(key digest.Sum, to standing) {
+// advance raises the progress of a record, if it was ever published.
+func (s *state) advance(key digest.Sum, to progress) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if record, ok := s.records[key]; ok {
-		s.records[key] = slot{record.at, max(record.standing, to)}
+		s.records[key] = slot{record.at, max(record.progress, to)}
 	}
+}
+
+// reset takes a record back to inPlace.
+func (s *state) reset(key digest.Sum) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.records[key] = slot{s.records[key].at, inPlace}
 }
 
 // flushEvery bounds the lines that wait in memory.
 const flushEvery = 4096
 
-// note adds a line whose loss would cost no more than reading a file again.
+// note adds a line, which the next flush makes durable.
 func (s *state) note(e entry) error {
-	if s.readOnly {
-		return nil
-	}
 	s.mu.Lock()
 	s.index(s.log.Append(&e), &e)
 	due := s.lines%flushEvery == 0
@@ -168,28 +181,20 @@ func (s *state) note(e entry) error {
 	return nil
 }
 
-// commit adds a line and makes it durable.
-func (s *state) commit(e entry) error {
-	if err := s.note(e); err != nil {
-		return err
-	}
-	return s.flush()
+// forget notes that the folder no longer answers for a record.
+func (s *state) forget(identifier string) error {
+	return s.note(entry{Identifier: identifier, Withdrawn: true})
 }
 
-// doubt durably stops vouching for records before a request changes them, so
-// that a run that dies meanwhile leaves them to be sent again.
-func (s *state) doubt(keys ...digest.Sum) error {
-	for _, key := range keys {
-		e, err := s.get(key)
-		if e != nil && !e.Sum.IsZero() {
-			e.Sum = digest.Sum{}
-			err = s.note(*e)
-		}
-		if err != nil {
-			return err
-		}
+// markUnsent notes that the catalog may not have a record's content, so that it
+// will be sent again.
+func (s *state) markUnsent(key digest.Sum) error {
+	e, err := s.get(key)
+	if e == nil || e.Sum.IsZero() {
+		return err
 	}
-	return s.flush()
+	e.Sum = digest.Sum{}
+	return s.note(*e)
 }
 
 func (s *state) flush() error {
@@ -198,11 +203,11 @@ func (s *state) flush() error {
 	return s.log.Flush(s.log.Size())
 }
 
-// close saves the journal, rewriting it once most of its lines are outdated.
+// close saves the journal, with one line for each record.
 func (s *state) close() error {
 	defer s.log.Close()
-	if err := s.flush(); err != nil || s.readOnly || s.log.Damaged == 0 && s.lines <= 2*len(s.records) {
+	if err := s.flush(); err != nil || s.readOnly || s.log.Damaged == 0 && s.lines == len(s.records) {
 		return err
 	}
-	return s.log.Compact(slices.Values(s.positions()))
+	return s.log.Compact(slices.Values(s.positions(current)))
 }

@@ -27,6 +27,7 @@ const (
 type Target struct {
 	Kind Kind
 	URL  string
+	Dir  string
 
 	Group  string // GeoNetwork: the name or id of the group that owns the records
 	Public bool   // GeoNetwork: show the records to everyone
@@ -35,6 +36,10 @@ type Target struct {
 	DryRun     bool // make no request and write nothing
 	Prune      bool // withdraw what was published and has left the folder
 	ForcePrune bool // prune, even if the loss looks like a fault
+
+	// Idle marks a target of the job that is not to run. Nothing is sent for it, but
+	// what its folder holds is not withdrawn. It needs no credentials.
+	Idle bool
 
 	Network fetch.Settings
 
@@ -55,7 +60,7 @@ func (t Target) Validate() error {
 // A catalog is written to in one protocol. It is safe for concurrent use.
 type catalog interface {
 	// put inserts or replaces a record. before is nil unless this folder has
-	// published its identifier.
+	// sent its identifier.
 	put(ctx context.Context, record *iso.Record, before *entry) (Action, error)
 	// remove succeeds also if the record is not there.
 	remove(ctx context.Context, identifier string) error
@@ -71,12 +76,16 @@ type fatalError struct{ error }
 
 func (e *fatalError) Unwrap() error { return e.error }
 
+func isFatal(err error) bool {
+	_, fatal := errors.AsType[*fatalError](err)
+	return fatal
+}
+
 // destination is a Target that has been checked and not yet contacted.
 type destination struct {
 	catalog
 	client *fetch.Client
 	url    string // without credentials
-	state  string // the journal's name, the same for every spelling of the URL
 }
 
 func (t Target) destination() (*destination, error) {
@@ -88,37 +97,47 @@ func (t Target) destination() (*destination, error) {
 	if err != nil {
 		return nil, err
 	}
-	to, address, err := t.catalog(client)
+	address, err := t.address()
 	if err != nil {
 		return nil, err
 	}
-	key := digest.Strings(string(t.Kind), fetch.HostName(address), strings.TrimRight(address.Path, "/"), address.RawQuery)
 	shown := url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path} // a query may hold a token
-	return &destination{catalog: to, client: client, url: shown.String(), state: "publish-" + key.String() + ".log"}, nil
+	to := &destination{client: client, url: shown.String()}
+	switch {
+	case t.Kind == CSW && t.sharing() != (sharing{}):
+		return nil, errors.New("--group and --public are for GeoNetwork; CSW has neither")
+	case t.Kind == CSW:
+		to.catalog = &cswCatalog{client: client, url: address.String()}
+	case client.Login(address) == nil:
+		return nil, errors.New("publishing to GeoNetwork needs a user with the Editor profile or above; give one with --user")
+	default:
+		at, _ := geonetwork.ParseLocation(t.URL) // address has checked it
+		to.catalog = &geoNetworkCatalog{client: client, at: at, sharing: t.sharing()}
+	}
+	return to, nil
 }
 
-func (t Target) catalog(client *fetch.Client) (catalog, *url.URL, error) {
+func (t Target) address() (*url.URL, error) {
 	switch t.Kind {
 	case CSW:
-		if t.sharing() != (sharing{}) {
-			return nil, nil, errors.New("--group and --public are for GeoNetwork; CSW has neither")
-		}
 		endpoint, _, err := csw.ParseEndpoint(t.URL)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &cswCatalog{client: client, url: endpoint.String()}, endpoint, nil
+		return endpoint, err
 	case GeoNetwork:
 		at, err := geonetwork.ParseLocation(t.URL)
-		if err != nil {
-			return nil, nil, err
-		}
-		if client.Login(at.Base) == nil {
-			return nil, nil, errors.New("publishing to GeoNetwork needs a user with the Editor profile or above; give one with --user")
-		}
-		return &geoNetworkCatalog{client: client, at: at, sharing: t.sharing()}, at.Base, nil
+		return at.Base, err
 	}
-	return nil, nil, fmt.Errorf("cannot publish to a catalog of the kind %q; use %s or %s", t.Kind, CSW, GeoNetwork)
+	return nil, fmt.Errorf("cannot publish to a catalog of the kind %q; use %s or %s", t.Kind, CSW, GeoNetwork)
+}
+
+// stateName names the catalog's journal, the same for every spelling of its URL.
+// It is empty if the URL is unusable.
+func (t Target) stateName() string {
+	address, err := t.address()
+	if err != nil {
+		return ""
+	}
+	key := digest.Strings(string(t.Kind), fetch.HostName(address), strings.TrimRight(address.Path, "/"), address.RawQuery)
+	return "publish-" + key.String() + ".log"
 }
 
 func (t Target) sharing() sharing { return sharing{Group: t.Group, Public: t.Public} }

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,101 +11,128 @@ import (
 	"github.com/harvest/harvest/internal/mirror/prune"
 )
 
-// prune counts the published records that have left the folder, and withdraws
-// them if asked to. published is how many there were before the run.
-func (r *run) prune(ctx context.Context, found *findings, published int) error {
+// hasLeft reports whether the folder is known not to hold a record any more. That
+// is not known if its file failed in this run, or is behind something skipped.
+func (r *run) hasLeft(e *entry) bool {
+	return r.state.progress(keyOf(e.Identifier)) == missing && !r.hasFailed(e.File) && r.skippedAt(e.File) == ""
+}
+
+// prune counts the published records that have left r's folder, and withdraws
+// them if asked to. Those that another folder holds have been handed over.
+func (g *group) prune(ctx context.Context, r *run) error {
+	if r.target.Idle {
+		return nil
+	}
 	var gone []digest.Sum
-	err := r.state.each(func(e *entry) {
+	var unseen int
+	var obstacle string
+	err := r.state.each(missing, func(e *entry) error {
 		if r.hasLeft(e) {
 			gone = append(gone, keyOf(e.Identifier))
+		} else if name := r.skippedAt(e.File); name != "" {
+			unseen, obstacle = unseen+1, cmp.Or(obstacle, name)
 		}
+		return nil
 	})
-	if r.report.Gone = len(gone); err != nil || len(gone) == 0 || !r.target.Prune && !r.target.ForcePrune {
+	if unseen > 0 {
+		r.report.Problems = append(r.report.Problems, fmt.Sprintf("kept in the catalog, but not updated: %d behind a link or an "+
+			"unreadable folder, such as %s; put a plain, readable file or folder in its place", unseen, obstacle))
+	}
+	if r.report.Gone = len(gone); err != nil || len(gone) == 0 || !r.prunes() {
 		return err
 	}
-	if err := guard(found, len(gone), published); err != nil && !r.target.ForcePrune {
+	if err := g.guard(r, len(gone)); err != nil && !r.target.ForcePrune {
 		r.report.Problems = append(r.report.Problems, err.Error())
 		return nil
 	}
-	families, err := r.families(gone)
+	children, err := g.childrenOf(r, gone)
 	if err != nil {
 		return err
 	}
 	// One at a time, since a withdrawal may take other records with it.
 	for _, key := range gone {
-		if err := r.withdraw(ctx, key, families[key]); err != nil {
+		if err := g.withdraw(ctx, r, key, children[key]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// hasLeft is false for a record whose file failed tonight or has become
-// something that the survey passes over, such as a link.
-func (r *run) hasLeft(e *entry) bool {
-	if r.state.standing(keyOf(e.Identifier)) != unseen || r.hasFailed(e.File) {
-		return false
-	}
-	info, err := r.dir.Lstat(e.File)
-	return err != nil || info.Mode().IsRegular()
-}
+func (r *run) prunes() bool { return r.target.Prune || r.target.ForcePrune }
 
-func guard(found *findings, lost, had int) error {
-	if found.stranger != "" {
-		return fmt.Errorf("nothing was removed, because %s cannot be read and may be a renamed record; "+
-			"mend or remove it, or run once with --force-prune", found.stranger)
+// guard returns why r must not withdraw the records that it has lost, or nil.
+func (g *group) guard(r *run, lost int) error {
+	for _, other := range g.runs {
+		switch {
+		case !other.complete:
+			return fmt.Errorf("nothing was removed, because %s feeds the same catalog and may hold the records (%v); "+
+				"mend that, or run once with --force-prune", other.target.Dir, other.report.Err)
+		case other.unidentified != "":
+			return fmt.Errorf("nothing was removed, because %s cannot be read and may hold a renamed record; "+
+				"mend or remove it, or run once with --force-prune", other.dir.Path(other.unidentified))
+		}
 	}
-	return prune.Guard(found.files, lost, had)
+	return prune.Guard(r.files+r.handedOver, lost, r.published)
 }
 
 // A child is a published record that names another as its parent.
 type child struct {
-	key  digest.Sum
-	gone bool
+	key   digest.Sum
+	owner *run
 }
 
-// families returns the children that the catalog would remove with each parent.
-func (r *run) families(parents []digest.Sum) (map[digest.Sum][]child, error) {
+// childrenOf returns the children that the catalog would remove with each parent.
+func (g *group) childrenOf(r *run, parents []digest.Sum) (map[digest.Sum][]child, error) {
 	if _, cascades := r.to.catalog.(cascader); !cascades {
 		return nil, nil
 	}
-	families := make(map[digest.Sum][]child, len(parents))
+	children := make(map[digest.Sum][]child, len(parents))
 	for _, key := range parents {
-		families[key] = nil
+		children[key] = nil
 	}
-	return families, r.state.each(func(e *entry) {
-		parent := keyOf(e.Parent)
-		if children, ok := families[parent]; ok {
-			families[parent] = append(children, child{keyOf(e.Identifier), r.hasLeft(e)})
+	for _, owner := range g.surveyed() {
+		err := owner.state.each(current, func(e *entry) error {
+			if known, ok := children[keyOf(e.Parent)]; ok {
+				children[keyOf(e.Parent)] = append(known, child{keyOf(e.Identifier), owner})
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
 		}
-	})
+	}
+	return children, nil
 }
 
-// withdraw removes a record and sends its children again. The state stops
-// vouching for them first, so a run that dies in between is made up for by the next.
-func (r *run) withdraw(ctx context.Context, key digest.Sum, children []child) error {
+// withdraw removes a record and sends its children again. They are marked as unsent
+// first, so that the next run restores them if this one dies in between.
+func (g *group) withdraw(ctx context.Context, r *run, key digest.Sum, children []child) error {
 	parent, err := r.state.get(key)
 	if err != nil {
 		return err
 	}
-	affected, staying := []digest.Sum{key}, []candidate{}
+	affected := map[digest.Sum]bool{key: true}
+	var restores []func(context.Context) error
 	for _, c := range children {
-		e, err := r.state.get(c.key)
+		e, err := c.owner.state.get(c.key)
 		switch {
 		case err != nil:
 			return err
 		case e == nil: // withdrawn already
 			continue
-		case r.state.standing(c.key) == settled:
-			staying = append(staying, candidate{file: e.File, key: c.key})
-		case !c.gone:
+		case c.owner.state.progress(c.key) == current && !c.owner.target.Idle && (c.owner.sends() || !r.sends()):
+			restores = append(restores, func(ctx context.Context) error {
+				_, err := c.owner.send(ctx, candidate{e.File, c.key})
+				return err
+			})
+		case !c.owner.hasLeft(e) || !c.owner.prunes():
 			r.fail(parent.File, parent.Identifier,
 				fmt.Errorf("not withdrawn, as the catalog would also remove its child %s, which cannot be sent again now", e.File))
 			return nil
 		}
-		affected = append(affected, c.key)
+		affected[c.key] = true
 	}
-	if len(staying) > 0 {
+	if len(restores) > 0 {
 		r.notice("a CSW may remove a record's children with it, so those that are still in the folder are sent again")
 	}
 	withdrawn := Change{Action: Withdrawn, File: parent.File, Identifier: parent.Identifier}
@@ -112,40 +140,56 @@ func (r *run) withdraw(ctx context.Context, key digest.Sum, children []child) er
 		r.tell(withdrawn)
 		return context.Cause(ctx)
 	}
-	if err := r.spareStrangers(ctx, parent.Identifier, len(affected)-1); err != nil {
-		return r.judge(ctx, parent.File, parent.Identifier, err)
+	if err := r.checkForeignChildren(ctx, parent.Identifier, len(affected)-1); err != nil {
+		return r.recordFailure(ctx, parent.File, parent.Identifier, err)
 	}
-	if err := r.state.doubt(affected...); err != nil {
+	if err := g.markUnsent(affected); err != nil {
 		return err
 	}
-	refusal := r.to.remove(ctx, parent.Identifier)
-	if err = r.judge(ctx, parent.File, parent.Identifier, refusal); refusal == nil {
+	failure := r.to.remove(ctx, parent.Identifier)
+	if err = r.recordFailure(ctx, parent.File, parent.Identifier, failure); failure == nil {
 		r.tell(withdrawn)
-		err = r.state.commit(entry{Identifier: parent.Identifier, Withdrawn: true})
+		err = r.state.forget(parent.Identifier)
 	}
 	if err != nil {
 		return err
 	}
 	// Also after a failure, which may have hidden a removal that took place.
-	return inParallel(ctx, r.to.client.Workers(), slices.Values(staying), func(ctx context.Context, c candidate) error {
-		_, _, err := r.deliver(ctx, c)
-		return err
+	return inParallel(ctx, r.to.client.Workers(), restores, func(ctx context.Context, restore func(context.Context) error) error {
+		return restore(ctx)
 	})
 }
 
-// spareStrangers refuses to remove a parent that has more children in the
-// catalog than this folder gave it.
-func (r *run) spareStrangers(ctx context.Context, parent string, own int) error {
+// markUnsent makes it durable, in every folder, that the catalog may lack these records.
+func (g *group) markUnsent(keys map[digest.Sum]bool) error {
+	for _, r := range g.surveyed() {
+		for key := range keys {
+			if err := r.state.markUnsent(key); err != nil {
+				return err
+			}
+		}
+		if err := r.state.flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *group) surveyed() []*run {
+	return slices.DeleteFunc(slices.Clone(g.runs), func(r *run) bool { return !r.complete })
+}
+
+// checkForeignChildren refuses to remove a parent that has more children in the
+// catalog than the job's folders gave it.
+func (r *run) checkForeignChildren(ctx context.Context, parent string, own int) error {
 	catalog, cascades := r.to.catalog.(cascader)
 	if !cascades || r.target.ForcePrune {
 		return nil
 	}
 	all, err := catalog.countChildren(ctx, parent)
 	if err == nil && all > own {
-		return errForeignChildren
+		return errors.New("not withdrawn, as the catalog may also remove children of it that this folder " +
+			"did not publish; if that is right, run once with --force-prune")
 	}
 	return err
 }
-
-var errForeignChildren = errors.New("not withdrawn, as the catalog may also remove children of it that this folder " +
-	"did not publish; if that is right, run once with --force-prune")

@@ -4,21 +4,22 @@ package webindex
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"html"
 	"io"
 	"io/fs"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/harvest/harvest/internal/feed/folder"
 	"github.com/harvest/harvest/internal/mirror/disk"
-	"github.com/harvest/harvest/internal/record/iso"
 )
 
 const (
@@ -55,7 +56,7 @@ func Update(dir *disk.Dir, create bool, owned func(name string) bool) error {
 	case !ours && !missing:
 		return fmt.Errorf("%s was not written by harvest, so it is left alone; move it away to get an index", dir.Path(name))
 	}
-	files, err := list(dir.FS(), owned)
+	files, err := list(dir, owned)
 	if err != nil || missing && len(files) == 0 { // CKAN fails on a page without links
 		return err
 	}
@@ -66,8 +67,8 @@ func Update(dir *disk.Dir, create bool, owned func(name string) bool) error {
 	return dir.WriteFile(name, func(w io.Writer) error { return write(w, files) })
 }
 
-func inspect(folder fs.FS) (sum xxh3.Uint128, ours bool, err error) {
-	page, err := folder.Open(name)
+func inspect(files fs.FS) (sum xxh3.Uint128, ours bool, err error) {
+	page, err := files.Open(name)
 	if err != nil {
 		return sum, false, err
 	}
@@ -81,22 +82,32 @@ func inspect(folder fs.FS) (sum xxh3.Uint128, ours bool, err error) {
 	return hash.Sum128(), true, err
 }
 
-func list(folder fs.FS, owned func(string) bool) (files []file, err error) {
-	err = disk.Walk(folder, func(name string, info fs.FileInfo) error {
-		if strings.EqualFold(path.Ext(name), ".xml") && (owned(name) || isRecord(folder, name)) {
-			files = append(files, file{name, info.Size(), info.ModTime().Unix()})
+// list fails if a subfolder cannot be read, as a page without its records would
+// withdraw them.
+func list(dir *disk.Dir, owned func(string) bool) (files []file, err error) {
+	var mu sync.Mutex
+	reader := folder.Reader{Path: dir.Path(".")}
+	err = reader.Walk(context.Background(), func(e folder.Entry) error {
+		mu.Lock()
+		defer mu.Unlock()
+		switch {
+		case e.IsLink:
+		case e.IsFolder:
+			return fmt.Errorf("cannot read %s: %w", dir.Path(e.Name), e.Err)
+		case e.Err == nil && (owned(e.Name) || isRecord(e)):
+			files = append(files, file{e.Name, e.Size, e.ModTime})
 		}
 		return nil
 	})
+	if dir.ReadOnly() && errors.Is(err, fs.ErrNotExist) { // a dry run has not made the folder
+		return nil, nil
+	}
 	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.name, b.name) })
 	return files, err
 }
 
-func isRecord(folder fs.FS, name string) bool {
-	data, err := fs.ReadFile(folder, name)
-	if err == nil {
-		_, err = iso.Parse(data, 0)
-	}
+func isRecord(e folder.Entry) bool {
+	_, _, err := e.Read()
 	return err == nil
 }
 
@@ -109,7 +120,7 @@ func write(w io.Writer, files []file) error {
 		return err
 	}
 	for _, f := range files {
-		changed := time.Unix(f.modTime, 0).UTC()
+		changed := time.Unix(0, f.modTime).UTC()
 		href := pathEscaper.Replace(url.QueryEscape(f.name))
 		if rest, passedOver := strings.CutPrefix(href, "_"); passedOver { // by CKAN
 			href = "%5F" + rest

@@ -1,0 +1,192 @@
+// Package folder reads a folder of records for the check, the index and
+// publishing, so that they agree on what it holds. It changes nothing.
+package folder
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/mirror/disk"
+	"github.com/harvest/harvest/internal/record/iso"
+)
+
+// Reader reads the .xml files in a folder and its subfolders.
+type Reader struct {
+	Path       string
+	MaxSize    int64 // of a file, in bytes; zero means fetch.DefaultMaxSize
+	MaxDepth   int   // of its elements; zero means the scanner's default
+	WithHidden bool  // also visit what is in lost+found or has a leading dot
+}
+
+// Entry is an .xml file, or a subfolder that was not entered.
+type Entry struct {
+	Name    string // below the folder, with slashes
+	Size    int64
+	ModTime int64 // Unix nanoseconds
+
+	// IsFolder marks a subfolder that has an Err, or a link that leads to no file.
+	// Links to folders are never entered, as they may loop.
+	IsFolder bool
+	IsLink   bool
+	IsHidden bool
+	Err      error // why it cannot be read, if that is known without opening it
+
+	reader *Reader
+	buffer *bytes.Buffer
+}
+
+// ErrTooLarge is wrapped by the error for a file over the size limit.
+var ErrTooLarge = errors.New("the file is larger than the limit")
+
+// Walk visits each entry once, concurrently and in no order, and stops at the
+// first error that visit returns. It opens no file that visit does not read, and
+// holds no whole directory, which may have a million names, in memory.
+func (r *Reader) Walk(ctx context.Context, visit func(Entry) error) error {
+	const batch = 256
+	group, ctx := errgroup.WithContext(ctx)
+	entries := make(chan Entry, batch)
+	for range runtime.GOMAXPROCS(0) {
+		group.Go(func() (err error) {
+			var buffer bytes.Buffer
+			for e := range entries {
+				if e.reader, e.buffer = r, &buffer; e.describe() {
+					err = visit(e)
+				}
+				if err != nil || ctx.Err() != nil {
+					break
+				}
+			}
+			return cmp.Or(err, context.Cause(ctx))
+		})
+	}
+	var list func(parent Entry) error
+	list = func(parent Entry) error {
+		dir, err := os.Open(r.path(parent.Name))
+		if err != nil {
+			return WithoutPath(err)
+		}
+		defer dir.Close()
+		for ctx.Err() == nil {
+			children, err := dir.ReadDir(batch)
+			if err == io.EOF {
+				break
+			} else if err != nil {
+				return WithoutPath(err)
+			}
+			for _, child := range children {
+				e := Entry{Name: path.Join(parent.Name, child.Name()), IsFolder: child.IsDir(), IsLink: child.Type()&fs.ModeSymlink != 0}
+				e.IsHidden = parent.IsHidden || strings.HasPrefix(child.Name(), ".") || child.Name() == "lost+found"
+				if e.IsHidden && !r.WithHidden || child.Name() == disk.StateDir {
+					continue
+				}
+				if e.IsFolder {
+					e.Err = list(e)
+				}
+				if e.Err != nil || e.IsLink || !e.IsFolder && isXML(e.Name) {
+					select {
+					case entries <- e:
+					case <-ctx.Done():
+					}
+				}
+			}
+		}
+		return nil
+	}
+	err := r.Check()
+	if err == nil {
+		err = r.unreadable(list(Entry{}))
+	}
+	close(entries)
+	return cmp.Or(group.Wait(), err)
+}
+
+// Check reports a path that is missing or is no folder.
+func (r *Reader) Check() error {
+	info, err := os.Stat(r.Path)
+	if err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is not a folder: name the folder that holds the records", r.Path)
+	}
+	return r.unreadable(WithoutPath(err))
+}
+
+func (r *Reader) unreadable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot read the folder %s: %w", r.Path, err)
+}
+
+// File returns the entry of a file that a walk has named, as it is now.
+func (r *Reader) File(name string) Entry {
+	e := Entry{Name: name, reader: r, buffer: new(bytes.Buffer)}
+	e.describe()
+	return e
+}
+
+// describe completes e from the disk, and reports whether it is one to visit.
+func (e *Entry) describe() bool {
+	if e.IsFolder {
+		return true
+	}
+	info, err := os.Stat(e.reader.path(e.Name))
+	switch {
+	case err != nil:
+		e.Err, e.IsFolder = WithoutPath(err), !isXML(e.Name)
+		return e.IsLink || !errors.Is(err, fs.ErrNotExist)
+	case info.IsDir():
+		e.IsFolder = true
+	case !info.Mode().IsRegular(): // opening a named pipe would wait for a writer
+		e.Err = errors.New("not a regular file")
+	}
+	e.Size, e.ModTime = info.Size(), info.ModTime().UnixNano()
+	return e.IsFolder || isXML(e.Name)
+}
+
+// Read returns the file's record and its bytes as stored. The bytes come also if
+// they are no record. In a walk, both are valid only until visit returns.
+func (e Entry) Read() (*iso.Record, []byte, error) {
+	limit := cmp.Or(e.reader.MaxSize, fetch.DefaultMaxSize)
+	if e.Err != nil {
+		return nil, nil, e.Err
+	} else if e.Size > limit {
+		return nil, nil, fmt.Errorf("%w of %d bytes; raise --max-record-size if that is real", ErrTooLarge, limit)
+	}
+	file, err := os.Open(e.reader.path(e.Name))
+	if err != nil {
+		return nil, nil, WithoutPath(err)
+	}
+	defer file.Close()
+	e.buffer.Reset()
+	e.buffer.Grow(int(e.Size) + bytes.MinRead)
+	if _, err := e.buffer.ReadFrom(io.LimitReader(file, limit)); err != nil {
+		return nil, nil, WithoutPath(err)
+	}
+	record, err := iso.Parse(e.buffer.Bytes(), e.reader.MaxDepth)
+	return record, e.buffer.Bytes(), err
+}
+
+// path does not clean r.Path, in which ".." may follow a link.
+func (r *Reader) path(name string) string { return r.Path + "/" + filepath.FromSlash(name) }
+
+func isXML(name string) bool { return strings.EqualFold(path.Ext(name), ".xml") }
+
+// WithoutPath words err for a caller that names the file already.
+func WithoutPath(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}
