@@ -62,7 +62,7 @@ func (l *cswListing) deliver(ctx context.Context, out *emitter) error {
 		case err != nil:
 			more = out.fail(err)
 		case result.Record == nil:
-			out.decide(Decision{Verdict: NotISO, Reason: result.Foreign, Subject: fmt.Sprintf("record %d", result.Position)})
+			out.decide(Decision{Verdict: NotISO, Reason: result.NotISO, Subject: fmt.Sprintf("record %d", result.Position)})
 		default:
 			ref := l.ref(result, out)
 			more = out.offer(ref, ref.ID, c.selects)

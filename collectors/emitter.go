@@ -18,7 +18,7 @@ type emitter struct {
 	report  func(Decision)
 	closed  bool
 
-	wantsOne bool // the source is one record's URL, and nothing is known of it yet
+	wantsOne bool // the source is one record's URL, and the listing has yet to show that record
 }
 
 // collect runs list, and ends a cancelled listing with the context's error

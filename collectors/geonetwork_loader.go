@@ -20,8 +20,8 @@ import (
 // geoNetworkLoader fetches records in batches from a catalog's CSW, and singly from its
 // own API those that the CSW does not give.
 //
-// The two routes give different bytes for one record, which would look like a
-// change. So only a refusal leads to the second route, never a fault that may pass.
+// The two give different bytes for one record, which would look like a change. So
+// the API is used only when the CSW refuses, never after a fault that may pass.
 type geoNetworkLoader struct {
 	session *Session
 	site    *geonetwork.Site
@@ -32,12 +32,12 @@ type geoNetworkLoader struct {
 	checked bool
 	cswOff  error // why, if it is
 
-	// piecemeal is held by a batch that takes many requests. Such a batch keeps
+	// manyRequests is held by a batch that takes many requests. Such a batch keeps
 	// every worker busy, and may be too large for several to be in memory.
-	piecemeal sync.Mutex
+	manyRequests sync.Mutex
 }
 
-// wantedRecord is a record that is wanted, and the place for the outcome.
+// wantedRecord pairs a ref with the place for its outcome.
 type wantedRecord struct {
 	ref    Ref
 	loaded *Loaded
@@ -45,64 +45,64 @@ type wantedRecord struct {
 
 // Load implements [Loader].
 func (l *geoNetworkLoader) Load(ctx context.Context, refs []Ref) []Loaded {
-	loaded, slots := make([]Loaded, len(refs)), make([]wantedRecord, len(refs))
+	loaded, batch := make([]Loaded, len(refs)), make([]wantedRecord, len(refs))
 	for i, ref := range refs {
-		slots[i] = wantedRecord{ref, &loaded[i]}
+		batch[i] = wantedRecord{ref, &loaded[i]}
 	}
 	if len(refs) == 0 {
 		return loaded
 	}
 	switch off, err := l.checkCSW(ctx, refs); {
 	case err != nil:
-		l.fail(slots, err)
+		l.fail(batch, err)
 	case off != nil:
-		l.piecemeal.Lock()
-		defer l.piecemeal.Unlock()
-		l.loadSingly(ctx, slots, off)
+		l.manyRequests.Lock()
+		defer l.manyRequests.Unlock()
+		l.loadSingly(ctx, batch, off)
 	default:
-		if answer := l.askCSW(ctx, slots); errors.Is(answer.refusal, csw.ErrTooMany) {
-			l.loadLarge(ctx, slots)
+		if answer := l.askCSW(ctx, batch); errors.Is(answer.refusal, csw.ErrTooMany) {
+			l.loadLarge(ctx, batch)
 		} else {
-			_ = l.settle(ctx, slots, answer) // the slots have the error too
+			_ = l.useAnswer(ctx, batch, answer) // each record has its own error
 		}
 	}
 	return loaded
 }
 
 // loadLarge loads a batch in the parts that fit into a reply.
-func (l *geoNetworkLoader) loadLarge(ctx context.Context, slots []wantedRecord) {
-	l.piecemeal.Lock()
-	defer l.piecemeal.Unlock()
+func (l *geoNetworkLoader) loadLarge(ctx context.Context, batch []wantedRecord) {
+	l.manyRequests.Lock()
+	defer l.manyRequests.Unlock()
 	requests, ctx := errgroup.WithContext(ctx)
 	requests.SetLimit(l.session.Workers())
-	for len(slots) > 0 {
-		part := slots[:min(len(slots), l.csw.Fit())]
-		slots = slots[len(part):]
+	for len(batch) > 0 {
+		part := batch[:min(len(batch), l.csw.Fit())]
+		batch = batch[len(part):]
 		requests.Go(func() error { return l.loadBatch(ctx, part) })
 	}
-	_ = requests.Wait() // the slots have the error too
+	_ = requests.Wait() // each record has its own error
 }
 
-// loadBatch fills every slot. It returns an error if the server is in trouble,
+// loadBatch gives every record an outcome. It returns an error if the server is in trouble,
 // so that no further part of the batch is asked for.
-func (l *geoNetworkLoader) loadBatch(ctx context.Context, slots []wantedRecord) error {
-	return l.settle(ctx, slots, l.askCSW(ctx, slots))
+func (l *geoNetworkLoader) loadBatch(ctx context.Context, batch []wantedRecord) error {
+	return l.useAnswer(ctx, batch, l.askCSW(ctx, batch))
 }
 
-// settle fills the slots that the answer serves, and asks again for the others.
-func (l *geoNetworkLoader) settle(ctx context.Context, slots []wantedRecord, answer batchAnswer) error {
+// useAnswer takes the records that the answer has, and asks again for the others.
+func (l *geoNetworkLoader) useAnswer(ctx context.Context, batch []wantedRecord, answer batchAnswer) error {
 	switch results := answer.results; {
-	case answer.trouble != nil:
-		l.fail(slots, answer.trouble)
-		return answer.trouble
-	case len(slots) > 1 && answer.refusal != nil:
-		return l.loadEach(ctx, [][]wantedRecord{slots[:len(slots)/2], slots[len(slots)/2:]})
-	case len(slots) > 1:
-		return l.loadEach(ctx, matchByIdentifier(slots, results))
+	case answer.outage != nil:
+		l.fail(batch, answer.outage)
+		return answer.outage
+	case len(batch) > 1 && answer.refusal != nil:
+		return l.loadEach(ctx, [][]wantedRecord{batch[:len(batch)/2], batch[len(batch)/2:]})
+	case len(batch) > 1:
+		return l.loadEach(ctx, matchByIdentifier(batch, results))
 	case len(results) == 1 && results[0].Record != nil: // whatever its fileIdentifier
-		slots[0].loaded.Content = results[0].Record.Bytes
+		batch[0].loaded.Content = results[0].Record.Bytes
 	default:
-		l.loadSingly(ctx, slots, cmp.Or(answer.refusal, errors.New("it leaves the record out")))
+		l.loadSingly(ctx, batch, cmp.Or(answer.refusal, errors.New("it leaves the record out")))
 	}
 	return nil
 }
@@ -118,21 +118,22 @@ func (l *geoNetworkLoader) loadEach(ctx context.Context, batches [][]wantedRecor
 	return err
 }
 
-// batchAnswer tells a refusal of the records from trouble with the server.
+// batchAnswer is the CSW's results, its refusal of these records, or an outage
+// that any request would meet.
 type batchAnswer struct {
-	results          []csw.Result
-	refusal, trouble error
+	results         []csw.Result
+	refusal, outage error
 }
 
-func (l *geoNetworkLoader) askCSW(ctx context.Context, slots []wantedRecord) batchAnswer {
-	ids := make([]string, len(slots))
-	for i, slot := range slots {
-		ids[i] = slot.ref.ID
+func (l *geoNetworkLoader) askCSW(ctx context.Context, batch []wantedRecord) batchAnswer {
+	ids := make([]string, len(batch))
+	for i, wanted := range batch {
+		ids[i] = wanted.ref.ID
 	}
 	results, err := l.csw.ByID(ctx, ids...)
 	if mayBeTransient(err) {
 		if l.ping(ctx) != nil {
-			return batchAnswer{trouble: err}
+			return batchAnswer{outage: err}
 		}
 		if len(ids) == 1 { // otherwise the halves are the second try
 			results, err = l.csw.ByID(ctx, ids...)
@@ -141,42 +142,42 @@ func (l *geoNetworkLoader) askCSW(ctx context.Context, slots []wantedRecord) bat
 	if isLastingRefusal(err) {
 		return batchAnswer{refusal: err}
 	}
-	return batchAnswer{results: results, trouble: err}
+	return batchAnswer{results: results, outage: err}
 }
 
-// matchByIdentifier fills the slots whose uuid is the fileIdentifier of exactly one
+// matchByIdentifier takes the records whose uuid is the fileIdentifier of exactly one
 // result, and returns each of the others as a batch of its own.
-func matchByIdentifier(slots []wantedRecord, results []csw.Result) (unmatched [][]wantedRecord) {
-	claims := make(map[string][]*iso.Record, len(results))
+func matchByIdentifier(batch []wantedRecord, results []csw.Result) (unmatched [][]wantedRecord) {
+	byIdentifier := make(map[string][]*iso.Record, len(results))
 	for _, result := range results {
 		if record := result.Record; record != nil {
-			claims[record.Identifier] = append(claims[record.Identifier], record)
+			byIdentifier[record.Identifier] = append(byIdentifier[record.Identifier], record)
 		}
 	}
-	for _, slot := range slots {
-		if records := claims[slot.ref.ID]; len(records) == 1 {
-			slot.loaded.Content = records[0].Bytes
+	for _, wanted := range batch {
+		if records := byIdentifier[wanted.ref.ID]; len(records) == 1 {
+			wanted.loaded.Content = records[0].Bytes
 		} else {
-			unmatched = append(unmatched, []wantedRecord{slot})
+			unmatched = append(unmatched, []wantedRecord{wanted})
 		}
 	}
 	return unmatched
 }
 
-// loadSingly takes the second route. refusal is why the CSW will not do.
-func (l *geoNetworkLoader) loadSingly(ctx context.Context, slots []wantedRecord, refusal error) {
+// loadSingly gets each record from the catalog's own API. refusal is why the CSW will not do.
+func (l *geoNetworkLoader) loadSingly(ctx context.Context, batch []wantedRecord, refusal error) {
 	requests, ctx := errgroup.WithContext(ctx)
 	requests.SetLimit(l.session.Workers())
-	for _, slot := range slots {
+	for _, wanted := range batch {
 		requests.Go(func() error {
-			record, err := l.fetchOwn(ctx, slot.ref)
+			record, err := l.fetchOwn(ctx, wanted.ref)
 			switch {
 			case err != nil:
-				slot.loaded.Err = err
+				wanted.loaded.Err = err
 			case l.native || record.Root.Space == iso.GMD || record.Root.Space == iso.GMI:
-				slot.loaded.Content = record.Bytes
+				wanted.loaded.Content = record.Bytes
 			default: // the API's own converter always counts as a view
-				l.fail([]wantedRecord{slot}, fmt.Errorf("the record is a %s, and the CSW does not convert it to ISO 19139 (%w); "+
+				l.fail([]wantedRecord{wanted}, fmt.Errorf("the record is a %s, and the CSW does not convert it to ISO 19139 (%w); "+
 					"use --native to get it as it is", record.RootName, refusal))
 			}
 			if fetch.Unreachable(err) {
@@ -185,7 +186,7 @@ func (l *geoNetworkLoader) loadSingly(ctx context.Context, slots []wantedRecord,
 			return nil
 		})
 	}
-	_ = requests.Wait() // the slots have the error too
+	_ = requests.Wait() // each record has its own error
 }
 
 func (l *geoNetworkLoader) fetchOwn(ctx context.Context, ref Ref) (record *iso.Record, err error) {
@@ -200,8 +201,8 @@ func (l *geoNetworkLoader) fetchOwn(ctx context.Context, ref Ref) (record *iso.R
 	return record, errorAt(req.URL, err)
 }
 
-func (l *geoNetworkLoader) fail(slots []wantedRecord, err error) {
-	for _, slot := range slots {
-		slot.loaded.Err = l.session.ErrorAt(slot.ref.URL, err)
+func (l *geoNetworkLoader) fail(batch []wantedRecord, err error) {
+	for _, wanted := range batch {
+		wanted.loaded.Err = l.session.ErrorAt(wanted.ref.URL, err)
 	}
 }

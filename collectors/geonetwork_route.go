@@ -9,9 +9,9 @@ import (
 	"github.com/harvest/harvest/internal/source/csw"
 )
 
-// outageWitnesses is how many records are tried to tell a closed CSW from an outage.
+// outageProbes is how many records are tried to tell a closed CSW from an outage.
 // One would not do, as a listed record may be gone.
-const outageWitnesses = 2
+const outageProbes = 2
 
 // checkCSW finds out once whether the CSW is off. It does not go by a batch,
 // whose failure may be one record's fault.
@@ -24,7 +24,7 @@ func (l *geoNetworkLoader) checkCSW(ctx context.Context, refs []Ref) (off, err e
 	err = l.ping(ctx)
 	if mayBeTransient(err) {
 		// It counts only if it lasts while the rest of the catalog answers.
-		if !l.givesAny(ctx, refs[:min(len(refs), outageWitnesses)]) {
+		if !l.servesAny(ctx, refs[:min(len(refs), outageProbes)]) {
 			return nil, err
 		}
 		err = l.ping(ctx)
@@ -36,7 +36,7 @@ func (l *geoNetworkLoader) checkCSW(ctx context.Context, refs []Ref) (off, err e
 	return l.cswOff, nil
 }
 
-func (l *geoNetworkLoader) givesAny(ctx context.Context, refs []Ref) bool {
+func (l *geoNetworkLoader) servesAny(ctx context.Context, refs []Ref) bool {
 	return slices.ContainsFunc(refs, func(ref Ref) bool {
 		_, err := l.fetchOwn(ctx, ref)
 		return err == nil

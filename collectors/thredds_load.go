@@ -22,7 +22,8 @@ type catalogPage struct {
 
 func (p catalogPage) entries() int { return len(p.Datasets) + len(p.Refs) }
 
-// location keeps the subset, which redirects drop: a part must not pass for the whole.
+// location adds the subset back, which a redirect drops. Otherwise the whole
+// catalog would count as visited when only a part of it was.
 func (p catalogPage) location() *url.URL {
 	if p.subset != "" {
 		return thredds.WithDataset(p.URL, p.subset)

@@ -16,13 +16,13 @@ import (
 const (
 	defaultMaxLevels = 64
 
-	// A host's pages are visited in a fixed order, whatever order the replies
-	// come in. Links go behind the next breadth pages, which keeps the workers
-	// busy, and from diveLevel on before them, so that an endless tree meets its
-	// limit after hundreds of requests rather than billions.
-	breadth   = 32
-	diveLevel = 10
-	// maxOverflows is how often a host may pass the limit before it is left.
+	// A host's pages are visited in a fixed order, whatever order the replies come
+	// in. New links wait behind up to breadth queued pages, which keeps the workers
+	// busy. Below depthFirstLevel they go first, so that an endless tree reaches the
+	// depth limit after hundreds of requests rather than billions.
+	breadth         = 32
+	depthFirstLevel = 10
+	// maxOverflows is how often a host may reach the depth limit before the rest of it is given up.
 	maxOverflows = 6
 	// maxHeldEntries bounds what is read ahead while the caller is busy.
 	maxHeldEntries = 20_000
@@ -55,12 +55,12 @@ type walker[P page] struct {
 	// visit handles a page and returns the links to follow, or false to stop the walk.
 	visit func(b *branch[P]) (links []*url.URL, more bool)
 
-	hosts  []*frontier[P]
+	hosts  []*hostQueue[P]
 	levels map[digest.Sum]int // of every page met
 }
 
-// frontier is what is left to visit on one host.
-type frontier[P page] struct {
+// hostQueue is what is left to visit on one host.
+type hostQueue[P page] struct {
 	name      string
 	pending   []*branch[P] // the next one last
 	loading   int
@@ -89,7 +89,7 @@ func (w *walker[P]) walk(ctx context.Context, starts []*url.URL) {
 		}
 		select {
 		case b := <-arrivals:
-			host := w.frontier(b.url)
+			host := w.queueOf(b.url)
 			b.loaded = true
 			host.loading--
 			if b.err == nil && !b.abandoned {
@@ -102,7 +102,7 @@ func (w *walker[P]) walk(ctx context.Context, starts []*url.URL) {
 
 // loadAhead starts what loads it may. It returns a host whose next page has
 // arrived, if there is one, and whether any page is left.
-func (w *walker[P]) loadAhead(ctx context.Context, loads *sync.WaitGroup, arrivals chan<- *branch[P]) (ready *frontier[P], busy bool) {
+func (w *walker[P]) loadAhead(ctx context.Context, loads *sync.WaitGroup, arrivals chan<- *branch[P]) (ready *hostQueue[P], busy bool) {
 	for _, host := range w.hosts {
 		for _, b := range slices.Backward(host.pending[max(len(host.pending)-breadth-w.session.Workers(), 0):]) {
 			next := b == host.pending[len(host.pending)-1]
@@ -129,24 +129,24 @@ func (w *walker[P]) loadAhead(ctx context.Context, loads *sync.WaitGroup, arriva
 	return ready, busy
 }
 
-func (w *walker[P]) visitNext(host *frontier[P]) (more bool) {
+func (w *walker[P]) visitNext(host *hostQueue[P]) (more bool) {
 	b := host.pending[len(host.pending)-1]
 	host.pending = host.pending[:len(host.pending)-1]
 	if b.err != nil {
 		return w.fail(errorAt(b.url.String(), b.err))
 	}
 	host.held -= b.page.entries()
-	defer func() { b.page = *new(P) }() // its children keep b itself alive
-	if reached := b.page.location(); pageKey(reached) != pageKey(b.url) && !w.meet(reached, b.level) {
-		w.pass(Duplicate, "", b.url)
+	defer func() { b.page = *new(P) }() // frees the page, as b lives on as its children's parent
+	if reached := b.page.location(); pageKey(reached) != pageKey(b.url) && !w.markKnown(reached, b.level) {
+		w.leaveOut(Duplicate, "", b.url)
 		return true
 	}
 	links, more := w.visit(b)
 	// A link back to a known page leads neither past the depth nor into a loop.
 	links = slices.DeleteFunc(links, func(link *url.URL) bool {
-		met := w.hasMet(link, b.level+1)
+		met := w.isKnown(link, b.level+1)
 		if met {
-			w.pass(Duplicate, "", link)
+			w.leaveOut(Duplicate, "", link)
 		}
 		return met
 	})
@@ -154,7 +154,7 @@ func (w *walker[P]) visitNext(host *frontier[P]) (more bool) {
 	case !more || len(links) == 0:
 	case w.depth != nil && b.level >= *w.depth:
 		for _, link := range links {
-			w.pass(OutOfReach, fmt.Sprintf("past depth %d", *w.depth), link)
+			w.leaveOut(OutOfReach, fmt.Sprintf("past depth %d", *w.depth), link)
 		}
 	case b.level >= w.maxLevels:
 		return w.overflow(host, b)
@@ -164,15 +164,15 @@ func (w *walker[P]) visitNext(host *frontier[P]) (more bool) {
 	return more
 }
 
-// hasMet reports whether a visit to the page at this level would add nothing.
-func (w *walker[P]) hasMet(u *url.URL, level int) bool {
+// isKnown reports whether a visit to the page at this level would add nothing.
+func (w *walker[P]) isKnown(u *url.URL, level int) bool {
 	known, met := w.levels[digest.Strings(pageKey(u))]
 	return met && (w.depth == nil || known <= level)
 }
 
-// meet reports whether the page is to be visited at this level.
-func (w *walker[P]) meet(u *url.URL, level int) bool {
-	if w.hasMet(u, level) {
+// markKnown notes the page, and reports whether it is to be visited at this level.
+func (w *walker[P]) markKnown(u *url.URL, level int) bool {
+	if w.isKnown(u, level) {
 		return false
 	}
 	w.levels[digest.Strings(pageKey(u))] = level
@@ -184,18 +184,18 @@ func (w *walker[P]) enqueue(parent *branch[P], links []*url.URL) {
 	if parent != nil {
 		level = parent.level + 1
 	}
-	fresh := map[*frontier[P]][]*branch[P]{}
+	fresh := map[*hostQueue[P]][]*branch[P]{}
 	for _, link := range links {
-		if !w.meet(link, level) {
-			w.pass(Duplicate, "", link)
+		if !w.markKnown(link, level) {
+			w.leaveOut(Duplicate, "", link)
 			continue
 		}
-		host := w.frontier(link)
+		host := w.queueOf(link)
 		fresh[host] = append(fresh[host], &branch[P]{url: link, level: level, parent: parent})
 	}
 	for host, branches := range fresh {
 		at := max(len(host.pending)-breadth, 0)
-		if level > diveLevel {
+		if level > depthFirstLevel {
 			at = len(host.pending)
 		} else if w.depth != nil {
 			at = 0 // strictly level by level, so that each page is met by its shortest path
@@ -205,9 +205,9 @@ func (w *walker[P]) enqueue(parent *branch[P], links []*url.URL) {
 	}
 }
 
-// overflow refuses the links of a page at the limit. Each time it gives up more
+// overflow refuses the links of a page at the depth limit. Each time it gives up more
 // of the tree above, as an endless tree has endlessly many such pages.
-func (w *walker[P]) overflow(host *frontier[P], b *branch[P]) (more bool) {
+func (w *walker[P]) overflow(host *hostQueue[P], b *branch[P]) (more bool) {
 	keep := max(w.maxLevels>>(2*host.overflows), 1)
 	top := b
 	for top.level > keep {
@@ -236,16 +236,16 @@ func (b *branch[P]) isBelow(top *branch[P]) bool {
 	return b != nil
 }
 
-func (w *walker[P]) frontier(u *url.URL) *frontier[P] {
+func (w *walker[P]) queueOf(u *url.URL) *hostQueue[P] {
 	name := fetch.HostName(u)
-	i := slices.IndexFunc(w.hosts, func(host *frontier[P]) bool { return host.name == name })
+	i := slices.IndexFunc(w.hosts, func(host *hostQueue[P]) bool { return host.name == name })
 	if i < 0 {
-		i, w.hosts = len(w.hosts), append(w.hosts, &frontier[P]{name: name})
+		i, w.hosts = len(w.hosts), append(w.hosts, &hostQueue[P]{name: name})
 	}
 	return w.hosts[i]
 }
 
-func (w *walker[P]) pass(verdict Verdict, reason string, page *url.URL) {
+func (w *walker[P]) leaveOut(verdict Verdict, reason string, page *url.URL) {
 	w.session.Report(branchDecision(verdict, reason, page))
 }
 

@@ -55,11 +55,11 @@ type Client struct {
 	MaxRecordSize int64
 	MaxDepth      int
 
-	budget budget
+	batchSize batchSize
 }
 
 // Fit returns how many records are likely to fit into one reply.
-func (c *Client) Fit() int { return c.budget.fit() }
+func (c *Client) Fit() int { return c.batchSize.fit() }
 
 // RecordURL returns a URL whose reply holds just the record with that identifier.
 func (c *Client) RecordURL(id string) string {
@@ -115,11 +115,11 @@ func (c *Client) exchange(ctx context.Context, req fetch.Request, shape response
 	}
 	err = Exchange(ctx, c.HTTP, req, func(body []byte, _ *url.URL) error {
 		page, err = c.parse(body, shape)
-		c.budget.received(len(page.Items), len(body), limit)
+		c.batchSize.received(len(page.Items), len(body), limit)
 		return err
 	})
 	if _, tooLarge := errors.AsType[*fetch.TooLargeError](err); tooLarge && count > 1 {
-		c.budget.overran(count)
+		c.batchSize.overran(count)
 		return Page{}, ErrTooMany
 	}
 	return page, err

@@ -63,7 +63,7 @@ func identifiers(t *testing.T, body []byte, shape response) (ids []string) {
 
 func TestCapturedRepliesWithoutISO(t *testing.T) {
 	page, err := new(Client).parse(corpus.Read(t, "geonetwork/csw-pycsw-getrecords-last-page.xml"), recordsResponse)
-	if err != nil || len(page.Items) != 3 || page.Items[2].Foreign != "csw:Record" {
+	if err != nil || len(page.Items) != 3 || page.Items[2].NotISO != "csw:Record" {
 		t.Errorf("Dublin Core: got %+v, %v", page, err)
 	}
 	_, err = new(Client).parse(corpus.Read(t, "geonetwork/csw-pycsw-exception-sortby.xml"), recordsResponse)
@@ -74,7 +74,7 @@ func TestCapturedRepliesWithoutISO(t *testing.T) {
 
 func TestAnUnknownSchemaIsNotBlamedOnRecords(t *testing.T) {
 	_, err := new(Client).parse([]byte(`<ExceptionReport><Exception locator="outputschema">Invalid</Exception></ExceptionReport>`), recordsResponse)
-	if !errors.Is(err, errSchema) || mannersAfter(err) != nil {
+	if !errors.Is(err, errSchema) || stylesAfter(err) != nil {
 		t.Errorf("got %v", err)
 	}
 }

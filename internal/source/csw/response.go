@@ -20,13 +20,13 @@ import (
 type Page = paging.Page[Result]
 
 // Result is what a reply holds in the place of one record. One of Record,
-// Foreign and Err is set.
+// NotISO and Err is set.
 type Result struct {
 	// Record is a document of its own, without GeoNetwork's bookkeeping.
 	Record *iso.Record
-	// Foreign is the schema or root element of a record that is not ISO.
-	Foreign string
-	Err     error
+	// NotISO is the schema or root element of a record that is not ISO.
+	NotISO string
+	Err    error
 	// Position counts from 1 through a search.
 	Position int
 
@@ -105,8 +105,8 @@ func (c *Client) record(document []byte, root string) Result {
 		return result
 	}
 	record, err := iso.Parse(document, c.MaxDepth)
-	if _, foreign := errors.AsType[*reply.UnexpectedError](err); foreign {
-		result.Foreign = root
+	if _, notISO := errors.AsType[*reply.UnexpectedError](err); notISO {
+		result.NotISO = root
 	} else if result.Err = err; err == nil {
 		result.Record, result.Err = record.WithoutGeoNetworkInfo()
 	}
@@ -123,7 +123,7 @@ func leftOut(err error) (result Result, ok bool) {
 	if IsISOSchema(fault.schema) {
 		result.Err = err
 	} else {
-		result.Foreign = fault.schema
+		result.NotISO = fault.schema
 	}
 	return result, true
 }

@@ -15,22 +15,22 @@ type Search struct {
 	client   *Client
 	filter   Filter
 	pageSize int
-	manner   manner
+	style    queryStyle
 	first    Page
 }
 
-// manner is a way to put a query.
-type manner struct{ get, unsorted bool }
+// queryStyle is how a GetRecords is sent. The zero value is a sorted POST.
+type queryStyle struct{ get, unsorted bool }
 
-// mannersAfter returns, best first, those that are worth trying once a sorted
+// stylesAfter returns, best first, those that are worth trying once a sorted
 // POST has failed with err.
-func mannersAfter(err error) []manner {
-	byGET := []manner{{get: true}, {get: true, unsorted: true}}
+func stylesAfter(err error) []queryStyle {
+	byGET := []queryStyle{{get: true}, {get: true, unsorted: true}}
 	switch {
 	case Blocked(err):
 		return byGET
 	case Refused(err) && !errors.Is(err, errSchema):
-		return append([]manner{{}, {unsorted: true}}, byGET...)
+		return append([]queryStyle{{}, {unsorted: true}}, byGET...)
 	}
 	return nil
 }
@@ -43,7 +43,7 @@ func (c *Client) Search(ctx context.Context, filter Filter, pageSize int) (*Sear
 	if s.first, refused = s.page(ctx, 1, pageSize); refused == nil {
 		return s, nil
 	}
-	for _, s.manner = range mannersAfter(refused) {
+	for _, s.style = range stylesAfter(refused) {
 		total, err := s.count(ctx)
 		if err == nil {
 			return s, s.restart(ctx, total)
@@ -55,7 +55,7 @@ func (c *Client) Search(ctx context.Context, filter Filter, pageSize int) (*Sear
 	return nil, refused
 }
 
-// count asks for the total in a way that no record can spoil: GeoNetwork
+// count asks for the total in a way that no bad record can make fail: GeoNetwork
 // converts records even to count them, and can give them all as Dublin Core.
 func (s *Search) count(ctx context.Context) (int, error) {
 	query := s.query(1, 1)
@@ -64,10 +64,10 @@ func (s *Search) count(ctx context.Context) (int, error) {
 	return page.Total, err
 }
 
-// restart asks for the first page in a new manner. If a record spoils it, the
-// walk starts from the total alone and finds that record.
+// restart asks for the first page in the style that worked. If one record makes
+// that page fail, paging starts from the total alone and narrows down to that record.
 func (s *Search) restart(ctx context.Context, total int) (err error) {
-	if s.manner != (manner{}) {
+	if s.style != (queryStyle{}) {
 		if s.first, err = s.page(ctx, 1, s.pageSize); !Refused(err) {
 			return err
 		}
@@ -77,7 +77,7 @@ func (s *Search) restart(ctx context.Context, total int) (err error) {
 }
 
 // Sorted reports whether the server agreed to sort by identifier.
-func (s *Search) Sorted() bool { return !s.manner.unsorted }
+func (s *Search) Sorted() bool { return !s.style.unsorted }
 
 // Total returns how many records the server says match.
 func (s *Search) Total() int { return s.first.Total }
@@ -115,7 +115,8 @@ func (s *Search) page(ctx context.Context, start, wanted int) (Page, error) {
 		page, err = s.send(ctx, s.query(start, count))
 	}
 	page.Narrowed = count < wanted && len(page.Items) == count
-	// Until the total is known, a refusal cannot stand in for a page.
+	// A record that cannot be converted fills its position, which takes the total
+	// from an earlier reply.
 	if result, ok := leftOut(err); ok && count == 1 && s.first.Total > 0 {
 		page, err = Page{Total: s.first.Total, Items: []Result{result}}, nil
 	}
@@ -130,7 +131,7 @@ func (s *Search) query(start, count int) getRecords {
 }
 
 func (s *Search) send(ctx context.Context, query getRecords) (Page, error) {
-	if !s.manner.get {
+	if !s.style.get {
 		return s.client.exchange(ctx, s.client.post(query.xml()), recordsResponse, query.count)
 	}
 	return s.client.exchange(ctx, fetch.Request{URL: s.client.url(query.parameters())}, recordsResponse, query.count)

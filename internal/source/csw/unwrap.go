@@ -15,8 +15,8 @@ func Unwrap(body []byte, maxDepth int) (record *iso.Record, isResponse bool, err
 		case err != nil:
 		case len(page.Items) != 1:
 			return nil, true, &reply.UnexpectedError{Got: fmt.Sprintf("a CSW reply with %d records", len(page.Items)), Wanted: "one"}
-		case page.Items[0].Foreign != "":
-			return nil, true, &reply.UnexpectedError{Got: "a CSW reply with " + page.Items[0].Foreign, Wanted: "an ISO record"}
+		case page.Items[0].NotISO != "":
+			return nil, true, &reply.UnexpectedError{Got: "a CSW reply with " + page.Items[0].NotISO, Wanted: "an ISO record"}
 		default:
 			return page.Items[0].Record, true, page.Items[0].Err
 		}

@@ -16,7 +16,7 @@ import (
 var errAnonymous = errors.New("the catalog did not accept the credentials and would show only public records; check the user and password")
 
 // signIn makes sure that the catalog knows the user. Its public services never
-// challenge: to a stranger they just show less.
+// challenge: to an anonymous user they just show less.
 func (s *Site) signIn(ctx context.Context, login *url.Userinfo) error {
 	switch {
 	case s.Version.AtLeast(3, 2):
@@ -35,7 +35,7 @@ func (s *Site) signIn(ctx context.Context, login *url.Userinfo) error {
 func (s *Site) checkUserByAPI(ctx context.Context) error {
 	return s.ask(ctx, s.request(s.API("me"), jsonType), func(body []byte) error {
 		var me struct{ Username string }
-		if len(body) > 0 { // a stranger gets 204
+		if len(body) > 0 { // an anonymous user gets 204
 			if err := decodeJSON(body, "the user's profile", &me); err != nil {
 				return err
 			}

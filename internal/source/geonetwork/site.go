@@ -24,16 +24,15 @@ type Site struct {
 	Version Version
 
 	client   csw.HTTP
-	limits   fetch.Request
 	language string
 }
 
 var errNoPortal = errors.New("the catalog has no such portal and would list all its records instead; check the URL")
 
 // Connect asks a catalog for its version, and signs in if the client has
-// credentials for it. The size limit of limits applies to every reply.
-func Connect(ctx context.Context, client csw.HTTP, at Location, limits fetch.Request) (*Site, error) {
-	s := &Site{Location: at, client: client, limits: limits, language: "eng"}
+// credentials for it.
+func Connect(ctx context.Context, client csw.HTTP, at Location) (*Site, error) {
+	s := &Site{Location: at, client: client, language: "eng"}
 	if err := s.identify(ctx); err != nil {
 		return nil, err
 	}
@@ -119,9 +118,7 @@ const (
 
 // request names one type only. Given a choice, GeoNetwork sends errors as HTML.
 func (s *Site) request(url, accept string) fetch.Request {
-	req := s.limits
-	req.URL, req.Header = url, http.Header{"Accept": {accept}}
-	return req
+	return fetch.Request{URL: url, Header: http.Header{"Accept": {accept}}}
 }
 
 func (s *Site) post(url, contentType string, body []byte) fetch.Request {

@@ -12,7 +12,7 @@ import (
 const (
 	// A walk ends once this many windows in a row, and at least a page's worth
 	// of positions, have brought nothing new.
-	maxBarrenWindows = 3
+	maxStalledWindows = 3
 	// After this many positions in a row have failed, their window is given up:
 	// the fault then lies with the server rather than with single records.
 	maxFailuresInRow = 8
@@ -52,7 +52,7 @@ type window[T Item] struct {
 // of the other pages in order. It goes on after a page that fails.
 func (o Offsets[T]) All(ctx context.Context, first Page[T]) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		count := newTally(yield)
+		count := newCounter(yield)
 		if !count.begin(first.Total) {
 			return
 		}
@@ -90,7 +90,8 @@ func (o Offsets[T]) readAhead(ctx context.Context, first Page[T], workers *sync.
 	}
 }
 
-// width keeps a window to one page. The first shows the server's silent cap.
+// width keeps a window to one page. A first page shorter than was asked for
+// shows the most that the server will send.
 func (o Offsets[T]) width(first Page[T]) int {
 	width := o.Size
 	if len(first.Items) > 0 && !first.Narrowed {
@@ -138,24 +139,24 @@ func positions(start, end int) string {
 }
 
 // drain reports whether it came to the end of the queue.
-func (o Offsets[T]) drain(queue <-chan *window[T], count *tally[T]) bool {
-	barren, barrenFrom := 0, 0
+func (o Offsets[T]) drain(queue <-chan *window[T], count *counter[T]) bool {
+	stalled, stalledFrom := 0, 0
 	for w := range queue {
 		before := len(count.seen)
 		if !w.report(count) {
 			return false
 		}
 		if len(count.seen) > before {
-			barren = 0
+			stalled = 0
 			continue
 		}
-		if barren++; barren == 1 {
-			barrenFrom = w.start
+		if stalled++; stalled == 1 {
+			stalledFrom = w.start
 		}
-		if barren >= maxBarrenWindows && w.end-barrenFrom >= o.Size {
+		if stalled >= maxStalledWindows && w.end-stalledFrom >= o.Size {
 			cause := errRepeated
 			if len(w.faults) > 0 {
-				cause = fmt.Errorf("every page from record %d on has failed", barrenFrom)
+				cause = fmt.Errorf("every page from record %d on has failed", stalledFrom)
 			}
 			count.giveUp(cause)
 			return false
@@ -164,7 +165,7 @@ func (o Offsets[T]) drain(queue <-chan *window[T], count *tally[T]) bool {
 	return true
 }
 
-func (w *window[T]) report(count *tally[T]) (more bool) {
+func (w *window[T]) report(count *counter[T]) (more bool) {
 	for page := range w.pages {
 		if _, more := count.add(page); !more {
 			return false

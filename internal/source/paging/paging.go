@@ -1,5 +1,5 @@
-// Package paging walks the pages of a catalog's search and holds the server to
-// its own total. It yields each item once, and an error unless it saw them all.
+// Package paging walks the pages of a catalog's search and checks them against
+// the server's own total. It yields each item once, and an error unless it saw them all.
 package paging
 
 import (
@@ -34,7 +34,7 @@ type Page[T Item] struct {
 // one is empty. It ends at the first error.
 func After[T Item](ctx context.Context, first Page[T], next func(ctx context.Context, last T) (Page[T], error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		count := newTally(yield)
+		count := newCounter(yield)
 		if !count.begin(first.Total) {
 			return
 		}
@@ -65,9 +65,9 @@ func After[T Item](ctx context.Context, first Page[T], next func(ctx context.Con
 	}
 }
 
-// tally passes on the items that are new, and compares their number with the
+// counter passes on the items that are new, and compares their number with the
 // server's total.
-type tally[T Item] struct {
+type counter[T Item] struct {
 	yield        func(T, error) bool
 	seen         digest.Set
 	repeats      int
@@ -76,14 +76,14 @@ type tally[T Item] struct {
 	changed      bool
 }
 
-func newTally[T Item](yield func(T, error) bool) *tally[T] {
-	return &tally[T]{yield: yield, seen: digest.Set{}}
+func newCounter[T Item](yield func(T, error) bool) *counter[T] {
+	return &counter[T]{yield: yield, seen: digest.Set{}}
 }
 
-func (t *tally[T]) begin(total int) bool {
-	t.first, t.total = total, total
+func (c *counter[T]) begin(total int) bool {
+	c.first, c.total = total, total
 	if total < 0 || total > maxTotal {
-		t.fail(fmt.Errorf("the server counts %d records, and harvest pages through at most %d; narrow the search", total, maxTotal))
+		c.fail(fmt.Errorf("the server counts %d records, and harvest pages through at most %d; narrow the search", total, maxTotal))
 		return false
 	}
 	return true
@@ -91,42 +91,42 @@ func (t *tally[T]) begin(total int) bool {
 
 // add keeps the greatest total, because a record that leaves during the walk
 // shifts another one out of sight.
-func (t *tally[T]) add(page Page[T]) (fresh int, more bool) {
-	t.total, t.changed = max(t.total, page.Total), t.changed || page.Total != t.first
+func (c *counter[T]) add(page Page[T]) (fresh int, more bool) {
+	c.total, c.changed = max(c.total, page.Total), c.changed || page.Total != c.first
 	for _, item := range page.Items {
 		identity := item.Identity()
-		if _, repeated := t.seen[identity]; repeated {
-			t.repeats++
+		if _, repeated := c.seen[identity]; repeated {
+			c.repeats++
 			continue
 		}
-		t.seen[identity] = struct{}{}
-		if fresh++; !t.yield(item, nil) {
+		c.seen[identity] = struct{}{}
+		if fresh++; !c.yield(item, nil) {
 			return fresh, false
 		}
 	}
 	return fresh, true
 }
 
-func (t *tally[T]) fail(err error) (more bool) {
+func (c *counter[T]) fail(err error) (more bool) {
 	var none T
-	return t.yield(none, err)
+	return c.yield(none, err)
 }
 
-func (t *tally[T]) giveUp(cause error) {
-	t.fail(fmt.Errorf("the listing stopped after %d of %d records: %w", len(t.seen), t.total, cause))
+func (c *counter[T]) giveUp(cause error) {
+	c.fail(fmt.Errorf("the listing stopped after %d of %d records: %w", len(c.seen), c.total, cause))
 }
 
-func (t *tally[T]) end() {
-	listed := len(t.seen)
-	if listed <= t.total && listed+t.lost >= t.total {
+func (c *counter[T]) end() {
+	listed := len(c.seen)
+	if listed <= c.total && listed+c.lost >= c.total {
 		return
 	}
 	cause := "it does not say why"
 	switch {
-	case t.changed:
+	case c.changed:
 		cause = "the catalog changed meanwhile, so run again"
-	case t.repeats > 0:
-		cause = fmt.Sprintf("it repeated %d, so either its order is not stable or it leaves records out of its pages", t.repeats)
+	case c.repeats > 0:
+		cause = fmt.Sprintf("it repeated %d, so either its order is not stable or it leaves records out of its pages", c.repeats)
 	}
-	t.fail(fmt.Errorf("the server counts %d records but listed %d; %s", t.total, listed, cause))
+	c.fail(fmt.Errorf("the server counts %d records but listed %d; %s", c.total, listed, cause))
 }

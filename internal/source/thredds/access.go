@@ -9,18 +9,18 @@ import (
 )
 
 type service struct {
-	name, kind, base, suffix string
-	members                  []*service
+	name, serviceType, base, suffix string
+	members                         []*service
 
 	// prefix is base resolved, if a path can simply be appended to that.
 	prefix string
 }
 
-func (s *service) isISO() bool { return strings.EqualFold(s.kind, "ISO") }
+func (s *service) isISO() bool { return strings.EqualFold(s.serviceType, "ISO") }
 
 // leaves returns the services that s stands for.
 func (s *service) leaves() []*service {
-	if !strings.EqualFold(s.kind, "Compound") {
+	if !strings.EqualFold(s.serviceType, "Compound") {
 		return []*service{s}
 	}
 	var leaves []*service
@@ -86,9 +86,9 @@ func (c *Catalog) appendAccess(list []Access, d *Dataset, path, serviceName stri
 	for _, s := range c.byName[serviceName] {
 		tail := escaped + fetch.Tidy(s.suffix)
 		if s.prefix != "" && plain {
-			list = append(list, Access{s.kind, s.prefix + tail, path})
+			list = append(list, Access{s.serviceType, s.prefix + tail, path})
 		} else if u, err := c.base.Parse(fetch.Tidy(s.base + tail)); err == nil {
-			list = append(list, Access{s.kind, fetch.Bare(u).String(), path})
+			list = append(list, Access{s.serviceType, fetch.Bare(u).String(), path})
 		}
 	}
 	return list

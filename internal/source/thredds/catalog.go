@@ -18,7 +18,7 @@ type Catalog struct {
 	URL *url.URL
 	// Datasets and Refs are in document order, at any depth.
 	Datasets []*Dataset
-	Refs     []Ref
+	Refs     []CatalogRef
 
 	base      *url.URL
 	parameter string     // that names the catalog in the URL of a record
@@ -66,8 +66,8 @@ const (
 
 type access struct{ urlPath, service string }
 
-// Ref is a catalogRef element.
-type Ref struct {
+// CatalogRef is a catalogRef element.
+type CatalogRef struct {
 	Title, Href string
 
 	id     string
@@ -130,7 +130,7 @@ func parseOffsetDate(text string) (time.Time, bool) {
 
 // Version changes whenever the dataset's entry or the metadata it inherits does.
 // It is empty unless the dataset is a plain file with its own date and size,
-// since for anything else those do not vouch for the content.
+// since for anything else those can stay the same while the content changes.
 func (d *Dataset) Version() string {
 	if d.modified == "" || d.Size < 0 || d.isVirtual() || d.Modified().IsZero() || d.modified == "present" {
 		return ""
@@ -174,11 +174,11 @@ func (c *Catalog) Subset(id string) bool {
 		}
 		return false
 	}
-	refWithin := func(r Ref) bool { return r.id == id || within(r.parent) }
+	refWithin := func(r CatalogRef) bool { return r.id == id || within(r.parent) }
 	if !slices.ContainsFunc(c.Datasets, within) && !slices.ContainsFunc(c.Refs, refWithin) {
 		return false
 	}
 	c.Datasets = slices.DeleteFunc(c.Datasets, func(d *Dataset) bool { return !within(d) })
-	c.Refs = slices.DeleteFunc(c.Refs, func(r Ref) bool { return !refWithin(r) })
+	c.Refs = slices.DeleteFunc(c.Refs, func(r CatalogRef) bool { return !refWithin(r) })
 	return true
 }

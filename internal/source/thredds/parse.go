@@ -122,7 +122,7 @@ func (p *parser) readMember(parent *Dataset) (isChild bool) {
 		p.readDataset(parent)
 	case p.is("catalogRef"):
 		title := cmp.Or(p.Attr(xlinkSpace, "title"), p.Attr("", "name"))
-		p.catalog.Refs = append(p.catalog.Refs, Ref{Title: title, Href: p.Attr(xlinkSpace, "href"), id: p.Attr("", "ID"), parent: parent})
+		p.catalog.Refs = append(p.catalog.Refs, CatalogRef{Title: title, Href: p.Attr(xlinkSpace, "href"), id: p.Attr("", "ID"), parent: parent})
 	case p.is("service"):
 		p.catalog.services = append(p.catalog.services, p.readService())
 		return false
@@ -133,7 +133,7 @@ func (p *parser) readMember(parent *Dataset) (isChild bool) {
 }
 
 func (p *parser) readService() *service {
-	s := &service{name: p.Attr("", "name"), kind: p.Attr("", "serviceType"), base: p.Attr("", "base"), suffix: p.Attr("", "suffix")}
+	s := &service{name: p.Attr("", "name"), serviceType: p.Attr("", "serviceType"), base: p.Attr("", "base"), suffix: p.Attr("", "suffix")}
 	for depth := p.Depth(); p.nextChild(depth); {
 		if p.is("service") {
 			s.members = append(s.members, p.readService())

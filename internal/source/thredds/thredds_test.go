@@ -119,7 +119,7 @@ func TestResolve(t *testing.T) {
 		{"a;b", "/t/a;b/catalog.xml", "http://h/t/a%3Bb/catalog.xml"},
 		{"renamed", "T12:00#1;5%/catalog.xml", "http://h/t/T12:00%231%3B5%25/catalog.xml"},
 	} {
-		if got, err := catalog.Resolve(thredds.Ref{Title: c.title, Href: c.href}); err != nil || got.String() != c.want {
+		if got, err := catalog.Resolve(thredds.CatalogRef{Title: c.title, Href: c.href}); err != nil || got.String() != c.want {
 			t.Errorf("%q: %v, %v; want %s", c.href, got, err, c.want)
 		}
 	}

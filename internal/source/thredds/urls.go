@@ -13,7 +13,7 @@ import (
 var scanned = regexp.MustCompile(`^[^/=]+/catalog\.xml$`)
 
 // Resolve returns the URL of the catalog that ref points to.
-func (c *Catalog) Resolve(ref Ref) (*url.URL, error) {
+func (c *Catalog) Resolve(ref CatalogRef) (*url.URL, error) {
 	href := strings.TrimSpace(ref.Href)
 	if ref.Href == ref.Title+"/catalog.xml" && ref.Title != "" && !strings.Contains(ref.Title, "/") {
 		href = "./" + escapeFileName(ref.Href)
