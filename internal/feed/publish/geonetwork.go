@@ -42,7 +42,7 @@ func (g *geoNetworkCatalog) ready(ctx context.Context) error {
 }
 
 func (g *geoNetworkCatalog) connect(ctx context.Context) error {
-	site, err := geonetwork.Connect(ctx, g.client, g.at, fetch.Request{})
+	site, err := geonetwork.Connect(ctx, g.client, g.at)
 	if err != nil {
 		return err
 	}
