@@ -94,7 +94,13 @@ func (c CSW) Verify(ctx context.Context, session *Session, urls []string) ([]boo
 		session: session, client: newCSWClient(session, endpoint.String(), c.schema()),
 		selects: criteria.selects, filtered: criteria.needsSearch() || err == nil && at.IsPart(),
 		list: func(ctx context.Context, ids []string, out *emitter) error {
-			return c.listing(session, endpoint, criteria, ids).run(ctx, out)
+			// pycsw 2.6 misreads an Or of boxes beside an Or of identifiers.
+			for _, part := range criteria.perBox() {
+				if err := c.listing(session, endpoint, part, ids).run(ctx, out); err != nil {
+					return err
+				}
+			}
+			return nil
 		},
 	}
 	check.exists = func(ctx context.Context, id string) (bool, error) {

@@ -38,6 +38,18 @@ func (c searchCriteria) source(name, scope, url, variant string) Source {
 // needsSearch reports whether it takes more than a record's identifier to apply the criteria.
 func (c searchCriteria) needsSearch() bool { return c.filter.HasDates() || c.search() != "" }
 
+// perBox splits criteria whose box crosses the antimeridian into one for each side.
+func (c searchCriteria) perBox() (each []searchCriteria) {
+	if c.box == nil {
+		return []searchCriteria{c}
+	}
+	for _, part := range c.box.parts() {
+		c.box = new(BBox(part))
+		each = append(each, c)
+	}
+	return each
+}
+
 // search words the criteria that only a server can apply.
 func (c searchCriteria) search() string {
 	var parts []string

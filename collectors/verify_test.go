@@ -216,6 +216,18 @@ func TestARecordThatLeftThePortalIsNotOffered(t *testing.T) {
 	}
 }
 
+func TestCSWVerifiesEachSideOfTheAntimeridianAlone(t *testing.T) {
+	maine, fiji, samoa, _ := placedEntries()
+	host, _ := serveMetered(t, interceptBodies(pycswWith(sample.PycswOptions{}, maine, fiji, samoa), func(_ http.ResponseWriter, _ *http.Request, body string) bool {
+		if strings.Count(body, "<ogc:Or>") > 1 {
+			t.Errorf("pycsw 2.6 would misread %s", body)
+		}
+		return false
+	}))
+	refs := listCatalog(t, collectors.CSW{URL: host + "/csw"}).refs
+	wantOffered(t, collectors.CSW{URL: host + "/csw", BBox: &collectors.BBox{West: 170, South: -25, East: -170, North: -5}}, refs, "fiji", "samoa")
+}
+
 func TestCSWVerifiesWhateverIsRefused(t *testing.T) {
 	for _, refused := range []string{"POST", "GetRecordById"} {
 		server := pycswWith(sample.PycswOptions{}, sample.Entry{UUID: "stays"}, sample.Entry{UUID: "gone"})
