@@ -178,6 +178,19 @@ func (e Entry) Read() (*iso.Record, []byte, error) {
 	return record, e.buffer.Bytes(), err
 }
 
+// Skipped is a set of entries that were not read or entered, by name.
+type Skipped map[string]bool
+
+// Covering returns the member that name is or is below, or "".
+func (s Skipped) Covering(name string) string {
+	for ; len(s) > 0 && name != path.Dir(name); name = path.Dir(name) {
+		if s[name] {
+			return name
+		}
+	}
+	return ""
+}
+
 // path does not clean r.Path, in which ".." may follow a link.
 func (r *Reader) path(name string) string { return r.Path + "/" + filepath.FromSlash(name) }
 

@@ -75,6 +75,7 @@ func (g *group) publish(ctx context.Context) {
 	g.step(func(r *run) error { return r.open(g.stateName, readOnly) })
 	g.step(func(r *run) error { return r.survey(ctx) })
 	g.step(g.handOver)
+	g.step(func(r *run) error { return g.searchLinks(ctx, r) })
 	g.step(func(r *run) error { return r.sendAll(ctx) })
 	g.step(func(r *run) error { return g.prune(ctx, r) })
 }

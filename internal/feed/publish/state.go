@@ -62,6 +62,7 @@ type state struct {
 	records map[digest.Sum]slot       // by identifier
 	files   map[digest.Sum]digest.Sum // the identifier last sent from each file name
 	lines   int
+	changed bool
 }
 
 type slot struct {
@@ -144,6 +145,14 @@ func (s *state) positions(upTo progress) (all []journal.Position) {
 	return all
 }
 
+// isMissing reports whether a record was published and no file has its identifier.
+func (s *state) isMissing(key digest.Sum) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	record, ok := s.records[key]
+	return ok && record.progress == missing
+}
+
 func (s *state) progress(key digest.Sum) progress {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -172,6 +181,10 @@ const flushEvery = 4096
 // note adds a line, which the next flush makes durable.
 func (s *state) note(e entry) error {
 	s.mu.Lock()
+	if !s.changed { // twice, so that one damaged line cannot make an unclosed journal look closed
+		s.changed = true
+		s.index(s.log.Append(&e), &e)
+	}
 	s.index(s.log.Append(&e), &e)
 	due := s.lines%flushEvery == 0
 	s.mu.Unlock()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 
 	"github.com/harvest/harvest/internal/feed/folder"
 	"github.com/harvest/harvest/internal/mirror/digest"
@@ -24,7 +23,9 @@ type findings struct {
 	files      int
 	handedOver int // records that have left, and that another folder holds
 	candidates []candidate
-	skipped    digest.Set // the names of links and of unreadable subfolders
+	skipped    folder.Skipped // links and unreadable subfolders
+	// linked are missing records that turned up behind a link, with the link's path.
+	linked map[digest.Sum]string
 	// unidentified is an unreadable subfolder, or an unreadable file that was never
 	// published under its name. Any missing record may have moved there.
 	unidentified string
@@ -33,7 +34,7 @@ type findings struct {
 // survey finds every file's identifier before anything is sent, so that records
 // which share one are never sent over each other.
 func (r *run) survey(ctx context.Context) error {
-	r.published, r.skipped = len(r.state.records), digest.Set{}
+	r.published, r.skipped, r.linked = len(r.state.records), folder.Skipped{}, map[digest.Sum]string{}
 	if err := r.reader.Walk(ctx, r.examine); err != nil {
 		return err
 	}
@@ -46,7 +47,7 @@ func (r *run) survey(ctx context.Context) error {
 func (r *run) examine(f folder.Entry) error {
 	r.mu.Lock()
 	if f.IsLink || f.IsFolder {
-		r.skipped.Add(f.Name)
+		r.skipped[f.Name] = true
 	} else {
 		r.files++
 	}
@@ -118,14 +119,4 @@ func (r *run) keep(e entry, f folder.Entry) error {
 	}
 	e.File, e.stamp = f.Name, stampOf(f)
 	return r.state.note(e)
-}
-
-// skippedAt returns the link or unreadable subfolder that file is or is behind, if any.
-func (r *run) skippedAt(file string) string {
-	for ; len(r.skipped) > 0 && file != path.Dir(file); file = path.Dir(file) {
-		if _, skipped := r.skipped[keyOf(file)]; skipped {
-			return file
-		}
-	}
-	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/harvest/harvest/internal/feed/folder"
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/prune"
 )
@@ -14,7 +15,38 @@ import (
 // hasLeft reports whether the folder is known not to hold a record any more. That
 // is not known if its file failed in this run, or is behind something skipped.
 func (r *run) hasLeft(e *entry) bool {
-	return r.state.progress(keyOf(e.Identifier)) == missing && !r.hasFailed(e.File) && r.skippedAt(e.File) == ""
+	return r.state.progress(keyOf(e.Identifier)) == missing && !r.hasFailed(e.File) && r.obstacle(e) == ""
+}
+
+// obstacle returns the link or unreadable subfolder that a record is behind, or "".
+func (r *run) obstacle(e *entry) string {
+	return cmp.Or(r.skipped.Covering(e.File), r.linked[keyOf(e.Identifier)])
+}
+
+// searchLinks looks behind the links of every folder for the records that r is
+// about to withdraw, which may have moved there.
+func (g *group) searchLinks(ctx context.Context, r *run) error {
+	if !r.target.Prune || r.target.ForcePrune || len(r.state.positions(missing)) == 0 {
+		return nil
+	}
+	for _, other := range g.surveyed() {
+		for link := range other.skipped {
+			behind := other.reader
+			behind.Path = other.dir.Path(link)
+			search := func(f folder.Entry) error {
+				if record, _, err := f.Read(); err == nil && r.state.isMissing(keyOf(record.Identifier)) {
+					r.mu.Lock()
+					defer r.mu.Unlock()
+					r.linked[keyOf(record.Identifier)] = behind.Path
+				}
+				return nil
+			}
+			if behind.Walk(ctx, search) != nil { // it leads to a file, or nowhere
+				_ = search(other.reader.File(link))
+			}
+		}
+	}
+	return context.Cause(ctx)
 }
 
 // prune counts the published records that have left r's folder, and withdraws
@@ -29,7 +61,7 @@ func (g *group) prune(ctx context.Context, r *run) error {
 	err := r.state.each(missing, func(e *entry) error {
 		if r.hasLeft(e) {
 			gone = append(gone, keyOf(e.Identifier))
-		} else if name := r.skippedAt(e.File); name != "" {
+		} else if name := r.obstacle(e); name != "" {
 			unseen, obstacle = unseen+1, cmp.Or(obstacle, name)
 		}
 		return nil

@@ -3,8 +3,10 @@ package publish_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -169,4 +171,65 @@ func TestParentOfForeignChildrenStays(t *testing.T) {
 	f.target.ForcePrune = true
 	f.publish(counts{Unchanged: 2, Withdrawn: 1})
 	f.wantCatalog("child", "grandchild")
+}
+
+func TestRecordsBehindALinkStay(t *testing.T) {
+	for _, broken := range []bool{false, true} {
+		t.Run(fmt.Sprint("broken=", broken), func(t *testing.T) {
+			f := pycsw(t, sample.PycswOptions{})
+			f.add("a", "b", "sub/deep/c")
+			f.publish(counts{Inserted: 3})
+			elsewhere := filepath.Join(t.TempDir(), "sub")
+			f.must(os.Rename(f.path("sub"), elsewhere))
+			if err := os.Symlink(elsewhere, f.path("sub")); err != nil {
+				t.Skip(err)
+			}
+			if broken {
+				f.must(os.RemoveAll(elsewhere))
+			}
+			f.remove("b.xml")
+			f.target.ForcePrune = true
+			f.wantMention(f.publish(counts{Unchanged: 1, Withdrawn: 1}).Problems, "such as sub;")
+			f.wantCatalog("a", "sub/deep/c")
+		})
+	}
+}
+
+func TestRecordsInAnUnreadableSubfolderStay(t *testing.T) {
+	for _, mode := range []os.FileMode{0, 0o444} { // the second can be listed, but its files cannot be opened
+		t.Run(mode.String(), func(t *testing.T) {
+			f := pycsw(t, sample.PycswOptions{})
+			f.add("a", "moved", "sub/c")
+			f.publish(counts{Inserted: 3})
+			f.add("new")
+			f.must(os.Rename(f.path("moved.xml"), f.path("sub/moved.xml")))
+			f.must(os.Chmod(f.path("sub"), mode))
+			defer os.Chmod(f.path("sub"), 0o755)
+			if _, err := os.Stat(f.path("sub/c.xml")); err == nil {
+				t.Skip("this user can read everything")
+			}
+			f.target.Prune = true
+			report, err := f.run(f.Context())
+			if err != nil || report.Failed == 0 || len(report.Problems) == 0 {
+				t.Errorf("got %+v, want a failure and a refused prune", report)
+			}
+			f.wantCatalog("a", "moved", "new", "sub/c")
+		})
+	}
+}
+
+func TestRecordMovedBehindALinkStaysUnlessForced(t *testing.T) {
+	f := pycsw(t, sample.PycswOptions{})
+	f.add("a", "b", "c")
+	f.publish(counts{Inserted: 3})
+	archive, single := t.TempDir(), filepath.Join(t.TempDir(), "c.xml")
+	f.must(os.Rename(f.path("b.xml"), filepath.Join(archive, "b.xml")))
+	f.must(os.Rename(f.path("c.xml"), single))
+	if err := errors.Join(os.Symlink(archive, f.path("archive")), os.Symlink(single, f.path("other.xml"))); err != nil {
+		t.Skip(err)
+	}
+	f.target.Prune = true
+	f.wantMention(f.publish(counts{Unchanged: 1}).Problems, "2 behind a link")
+	f.target.ForcePrune = true
+	f.publish(counts{Unchanged: 1, Withdrawn: 2})
 }

@@ -3,6 +3,7 @@
 package webindex
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"io"
 	"io/fs"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -86,12 +88,14 @@ func inspect(files fs.FS) (sum xxh3.Uint128, ours bool, err error) {
 // withdraw them.
 func list(dir *disk.Dir, owned func(string) bool) (files []file, err error) {
 	var mu sync.Mutex
+	links := folder.Skipped{}
 	reader := folder.Reader{Path: dir.Path(".")}
 	err = reader.Walk(context.Background(), func(e folder.Entry) error {
 		mu.Lock()
 		defer mu.Unlock()
 		switch {
 		case e.IsLink:
+			links[e.Name] = true
 		case e.IsFolder:
 			return fmt.Errorf("cannot read %s: %w", dir.Path(e.Name), e.Err)
 		case e.Err == nil && (owned(e.Name) || isRecord(e)):
@@ -102,8 +106,35 @@ func list(dir *disk.Dir, owned func(string) bool) (files []file, err error) {
 	if dir.ReadOnly() && errors.Is(err, fs.ErrNotExist) { // a dry run has not made the folder
 		return nil, nil
 	}
+	if len(links) > 0 {
+		for _, name := range listedBehind(dir.FS(), links) {
+			if e := reader.File(name); e.Err == nil && (owned(name) || isRecord(e)) {
+				files = append(files, file{e.Name, e.Size, e.ModTime})
+			}
+		}
+	}
 	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.name, b.name) })
 	return files, err
+}
+
+var hrefPattern = regexp.MustCompile(`<A HREF="([^"]*)"`)
+
+// listedBehind returns the files on the current page that are now reached through
+// a link. They stay listed, so that putting a link in a folder's place withdraws nothing.
+func listedBehind(files fs.FS, links folder.Skipped) (names []string) {
+	page, err := files.Open(name)
+	if err != nil { // there is none yet; Update has met any other error
+		return nil
+	}
+	defer page.Close()
+	for rows := bufio.NewScanner(page); rows.Scan(); {
+		if href := hrefPattern.FindSubmatch(rows.Bytes()); href != nil {
+			if name, _ := url.PathUnescape(string(href[1])); links.Covering(name) != "" {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }
 
 func isRecord(e folder.Entry) bool {

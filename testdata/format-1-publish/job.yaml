@@ -1,0 +1,5 @@
+publish:
+  - name: catalog
+    csw: http://${CATALOG_HOST}/csw
+    dir: iso
+    prune: true
