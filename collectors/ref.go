@@ -15,6 +15,10 @@ type Ref struct {
 	Key string `json:"-"`
 	// FileName is the name the record gets unless a namer gives it another.
 	FileName string `json:"-"`
+	// Path is where the record lies within its source, whatever the host. A record
+	// that arrives with the Path of one that has left keeps that one's file. If it
+	// is empty, FileName stands in.
+	Path string `json:"-"`
 
 	// ID is the THREDDS dataset ID or the catalog's identifier.
 	ID string `json:"id"`

@@ -127,11 +127,11 @@ func (l *URLList) ref(row urllist.Row) (Ref, error) {
 		return Ref{}, err
 	}
 	u = fetch.Bare(u)
-	ref := Ref{URL: u.String(), Key: pageKey(u), FileName: path.Base(u.Path), Obtain: ObtainCSW}
+	ref := Ref{URL: u.String(), Key: pageKey(u), FileName: path.Base(u.Path), Path: u.RequestURI(), Obtain: ObtainCSW}
 	query := u.Query()
 	if _, urlPath, isISO := strings.Cut(u.Path, "/iso/"); isISO && query.Has("dataset") {
 		ref.ID, ref.Name, ref.FileName = query.Get("dataset"), path.Base(urlPath), flatName(urlPath)
-		ref.Key = fetch.HostName(u) + u.Path + " " + ref.ID
+		ref.Key, ref.Path = fetch.HostName(u)+u.Path+" "+ref.ID, ref.FileName
 	} else if match := geoNetworkRecord.FindStringSubmatch(u.Path); match != nil {
 		ref.ID, ref.FileName = match[1], geoNetworkPrefix+match[1]
 	} else if ref.ID = query.Get("uuid"); ref.ID != "" {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/filename"
+	"github.com/harvest/harvest/internal/mirror/plan"
 )
 
 // Modifier changes or inspects a record. It returns [Drop] to leave the record
@@ -87,6 +88,7 @@ type chain struct {
 	steps     []string // their names
 	namer     Namer
 	id        digest.Sum // zero if some function is neither named nor covered by a revision
+	unnamed   string     // the first such function
 }
 
 func newChain(d *XmlDownloader, variant string) chain {
@@ -102,14 +104,30 @@ func newChain(d *XmlDownloader, variant string) chain {
 		labels = append(labels, d.Namer.label())
 	}
 	identity := []string{d.Revision, variant, strconv.Itoa(len(d.Modifiers))}
-	for _, l := range labels {
+	for i, l := range labels {
 		if l.name == "" && d.Revision == "" {
+			c.unnamed = c.stepName(i)
 			return c
 		}
 		identity = append(identity, l.name, digest.Strings(l.inputs...).String())
 	}
 	c.id = digest.Strings(identity...)
 	return c
+}
+
+const namerStep = "namer"
+
+var errNamerDrops = errors.New("namer: only a modifier can drop a record")
+
+// stepName returns what reports call a place in the chain.
+func (c *chain) stepName(step int) string {
+	switch {
+	case step == plan.UnknownStep:
+		return "unique"
+	case step < len(c.steps):
+		return c.steps[step]
+	}
+	return namerStep
 }
 
 // apply modifies the record and returns its safe file name.
@@ -134,7 +152,7 @@ func (c *chain) apply(r *Record) (name string, err error) {
 		name, err = filename.Safe(name)
 	}
 	if _, drops := errors.AsType[*DropError](err); drops {
-		return "", errors.New("namer: only a modifier can drop a record")
+		return "", errNamerDrops
 	} else if err != nil {
 		return "", fmt.Errorf("namer: %w", err)
 	}

@@ -296,7 +296,7 @@ func TestCatalogRecordsComeInBatchesAndOnlyWhenChanged(t *testing.T) {
 	entries[0].Revision, entries[0].Changed = 1, time.Now()
 	server.Put(entries[0])
 	server.Delete(entries[1].UUID)
-	run(counts{Updated: 1, Unchanged: 228, Removed: 1}, 6)
+	run(counts{Updated: 1, Unchanged: 228, Removed: 1}, 8) // two of them ask whether the record is really gone
 }
 
 func TestListedURLsOfEveryKindDownload(t *testing.T) {

@@ -10,8 +10,11 @@ import (
 	"github.com/harvest/harvest/collectors"
 )
 
-// DefaultMaxAge is how long a record may go unchecked unless MaxAge says otherwise.
-const DefaultMaxAge = 7 * 24 * time.Hour
+// The defaults of [XmlDownloader.MaxAge] and [XmlDownloader.PruneDelay].
+const (
+	DefaultMaxAge     = 7 * 24 * time.Hour
+	DefaultPruneDelay = 3 * 24 * time.Hour
+)
 
 // XmlDownloader harvests into one folder. Only Dir is required.
 type XmlDownloader struct {
@@ -40,8 +43,8 @@ type XmlDownloader struct {
 
 	// Full fetches every record, even if the listing shows it unchanged.
 	Full bool
-	// MaxAge is how long such a record may go without being fetched. The
-	// default is DefaultMaxAge.
+	// MaxAge is how long such a record may go without being fetched. Each run
+	// fetches its share of them.
 	MaxAge time.Duration
 
 	// Prune removes the files of records that have left the source or are now
@@ -49,6 +52,9 @@ type XmlDownloader struct {
 	// loss of more than half of over ten records, unless ForcePrune is set.
 	// PruneExcluded also removes those outside the filters. Either implies Prune.
 	Prune, PruneExcluded, ForcePrune bool
+	// PruneDelay is how long a record must have been missing before it is pruned,
+	// when more than five are. A negative delay does not wait, nor does ForcePrune.
+	PruneDelay time.Duration
 	// Index writes index.html for catalogs that harvest the folder over the
 	// web. Once it is there, every run keeps it up to date.
 	Index bool

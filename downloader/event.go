@@ -14,6 +14,10 @@ type Event struct {
 	PreviousFile string `json:"previous_file,omitempty"`
 	URL          string `json:"url,omitempty"`
 	Identifier   string `json:"identifier,omitempty"`
+	// PreviousIdentifier is set if an update has changed the identifier.
+	PreviousIdentifier string `json:"previous_identifier,omitempty"`
+	// Until is when a held record may be removed.
+	Until time.Time `json:"until,omitzero"`
 	// Step is the modifier that dropped the record.
 	Step string `json:"step,omitempty"`
 	// Reason is the cause of a failure, drop, removal or repair.
@@ -29,7 +33,8 @@ type Event struct {
 type EventKind string
 
 // The kinds of event. Each listed record has one of the first six. A new record
-// may be Renamed after it was Added, if another turns out to want its name.
+// may be Renamed after it was Added, if another turns out to want its name, or
+// Dropped and Removed, if a better one has its unique value.
 const (
 	Added     EventKind = "added"
 	Updated   EventKind = "updated"
@@ -38,4 +43,5 @@ const (
 	Dropped   EventKind = "dropped"
 	Failed    EventKind = "failed"
 	Removed   EventKind = "removed"
+	Held      EventKind = "held" // missing, and kept until the PruneDelay is over
 )

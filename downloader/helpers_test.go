@@ -84,11 +84,11 @@ func (s *site) answer(part string, status int, body string) {
 
 // counts are the figures of a report that tests compare.
 type counts struct {
-	Added, Updated, Renamed, Unchanged, Dropped, Removed, Failed, Withdrawn, Excluded, KeptForOthers int
+	Added, Updated, Renamed, Unchanged, Dropped, Removed, Failed, Withdrawn, Excluded, KeptForOthers, Held int
 }
 
 func countsOf(r *downloader.Report) counts {
-	return counts{r.Added, r.Updated, r.Renamed, r.Unchanged, r.Dropped, r.Removed, r.Failed, r.Withdrawn, r.Excluded, r.KeptForOthers}
+	return counts{r.Added, r.Updated, r.Renamed, r.Unchanged, r.Dropped, r.Removed, r.Failed, r.Withdrawn, r.Excluded, r.KeptForOthers, r.Held}
 }
 
 // run harvests, and requires those counts.

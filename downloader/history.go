@@ -7,11 +7,12 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/disk"
-	"github.com/harvest/harvest/internal/mirror/folder"
+	"github.com/harvest/harvest/internal/mirror/plan"
 )
 
 const historyFile = disk.StateDir + "/runs.json"
@@ -24,49 +25,56 @@ func Status(dir string) ([]*Report, error) {
 		return nil, err
 	}
 	defer files.Close()
-	past := readHistory(files)
-	if len(past.reports) == 0 {
+	var reports []*Report
+	for _, last := range readHistory(files).runs {
+		if last.Dir = dir; !last.Superseded {
+			reports = append(reports, &last.Report)
+		}
+	}
+	if len(reports) == 0 {
 		return nil, fmt.Errorf("%s holds no record of a harvest; give the folder that --out named", dir)
 	}
-	for _, report := range past.reports {
-		report.Dir = dir
-	}
-	return past.reports, nil
+	return reports, nil
 }
 
 // history is the last run of each source of a folder.
-type history struct {
-	reports []*Report
-	fresh   map[string]bool // the sources of this run
+type history struct{ runs []*pastRun }
+
+type pastRun struct {
+	Report
+	// Superseded is set if other sources have come to have all its files, as after
+	// a change of name.
+	Superseded bool `json:"superseded,omitempty"`
 }
 
 func readHistory(dir *disk.Dir) *history {
-	past := &history{fresh: map[string]bool{}}
-	if data, err := dir.ReadFile(historyFile); err != nil || json.Unmarshal(data, &past.reports) != nil || slices.Contains(past.reports, nil) {
-		past.reports = nil // it only informs, and this run writes it anew
+	past := new(history)
+	if data, err := dir.ReadFile(historyFile); err != nil || json.Unmarshal(data, &past.runs) != nil || slices.Contains(past.runs, nil) {
+		past.runs = nil // nothing depends on it, and this run writes it anew
 	}
 	return past
 }
 
-// last returns a source's last report, which is empty for a new source.
-func (h *history) last(source string) *Report {
-	if i := slices.IndexFunc(h.reports, func(r *Report) bool { return r.Source == source }); i >= 0 {
-		return h.reports[i]
+// last returns a source's last run, which is empty for a new source.
+func (h *history) last(source string) *pastRun {
+	if i := slices.IndexFunc(h.runs, func(r *pastRun) bool { return r.Source == source }); i >= 0 {
+		return h.runs[i]
 	}
-	return &Report{}
+	return new(pastRun)
 }
 
-// idleSince names the sources that are not among runs, and have not run since
-// the given one last did.
-func (h *history) idleSince(source string, runs []*run) (idle []string) {
-	since := h.last(source).Started
-	for _, other := range h.reports {
-		running := slices.ContainsFunc(runs, func(r *run) bool { return r.report.Source == other.Source })
-		if !running && (since.IsZero() || other.Started.Before(since)) {
-			idle = append(idle, other.Source)
-		}
+func (h *history) lastRuns() map[digest.Sum]time.Time {
+	started := map[digest.Sum]time.Time{}
+	for _, r := range h.runs {
+		started[sourceID(r.Source)] = r.Started
 	}
-	return idle
+	return started
+}
+
+// idleSince returns the sources that have not run since the given one last did.
+func (h *history) idleSince(source string) []*pastRun {
+	since := h.last(source).Started
+	return slices.DeleteFunc(slices.Clone(h.runs), func(other *pastRun) bool { return !since.IsZero() && !other.Started.Before(since) })
 }
 
 // record keeps a run, leaving out the patterns and paths that the user gave:
@@ -80,17 +88,16 @@ func (h *history) record(report *Report) {
 		kept.Reason = strings.Replace(kept.Reason, "--select "+skip.Reason, "--select", 1)
 	}
 	kept.Dir, kept.Skips, kept.Drops, kept.Notes = "", nil, nil, nil
-	h.reports = append(slices.DeleteFunc(h.reports, func(r *Report) bool { return r.Source == kept.Source }), &kept)
-	h.fresh[kept.Source] = true
+	h.runs = append(slices.DeleteFunc(h.runs, func(r *pastRun) bool { return r.Source == kept.Source }), &pastRun{Report: kept})
 }
 
 // save forgets the sources whose files have all gone to others.
-func (h *history) save(dir *disk.Dir, census map[digest.Sum]folder.Census) error {
-	h.reports = slices.DeleteFunc(h.reports, func(report *Report) bool {
-		had := report.Files
-		report.setCensus(census[folder.SourceID(report.Source)])
-		return had > 0 && report.Files == 0 && !h.fresh[report.Source]
+func (h *history) save(dir *disk.Dir, census map[digest.Sum]plan.Census) error {
+	h.runs = slices.DeleteFunc(h.runs, func(r *pastRun) bool {
+		had := r.Files
+		r.setCensus(census[sourceID(r.Source)])
+		return had > 0 && r.Files == 0
 	})
-	slices.SortFunc(h.reports, func(a, b *Report) int { return cmp.Compare(a.Source, b.Source) })
-	return dir.WriteFile(historyFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(h.reports) })
+	slices.SortFunc(h.runs, func(a, b *pastRun) int { return cmp.Compare(a.Source, b.Source) })
+	return dir.WriteFile(historyFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(h.runs) })
 }

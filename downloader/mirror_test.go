@@ -195,9 +195,6 @@ func TestLostStateCostsAFullFetchAndNothingElse(t *testing.T) {
 				s.write(name, []byte("\x00\xff nonsense\n"))
 			}
 		},
-		"one wrong byte": func(s *site, state []byte) {
-			s.write(log, bytes.Replace(state, []byte(`"file":"B`), []byte(`"file":"b`), 1))
-		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, scanned("a/Best", "b/Best", "c/other", "c/gone"))
@@ -216,7 +213,7 @@ func TestLostStateCostsAFullFetchAndNothingElse(t *testing.T) {
 func TestStateFromANewerVersionIsRefused(t *testing.T) {
 	s := newSite(t, scanned("1"))
 	s.run(counts{Added: 1})
-	s.write(".harvest/version", []byte("2\n"))
+	s.write(".harvest/version", []byte("99\n"))
 	requireText(t, s.run(counts{}).Reason, "newer harvest", "upgrade")
 	if s.meter.Total() > 0 {
 		t.Error("the server was asked")

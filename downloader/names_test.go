@@ -89,10 +89,11 @@ func TestARecordKeepsItsName(t *testing.T) {
 }
 
 func TestASuccessorGetsTheNameOfAPrunedRecord(t *testing.T) {
-	s := newSite(t, scanned("data"))
-	s.d.Prune = true
+	s := newSite(t, scanned("a/data"))
+	s.d.Prune, s.d.Namer = true, namers.Basename
 	s.run(counts{Added: 1})
-	s.Put(sample.Dataset{Path: "data", ID: "new id"})
+	s.Delete("a/data")
+	s.Put(scanned("b/data")...)
 	for _, s.d.DryRun = range []bool{true, false} {
 		var last string
 		s.d.OnEvent = func(event downloader.Event) { last = event.File }
@@ -188,7 +189,8 @@ func TestUniqueKeepsTheSameRecordWhateverTheOrder(t *testing.T) {
 	s.requireFetched(1)
 
 	s.Delete(strings.TrimSuffix(kept[0], ".xml"))
-	s.run(counts{Added: 1, Unchanged: 1, Dropped: 1, Removed: 1})
+	s.run(counts{Updated: 1, Unchanged: 1, Dropped: 1})
+	s.requireNames(kept...)
 }
 
 func TestSourcesOfOneRunShareLimitsAndSurviveEachOther(t *testing.T) {

@@ -44,7 +44,7 @@ func TestPruningRefusesWhatLooksLikeAFault(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			datasets, lost := sample.Scan("a", c.had), c.had-c.left
 			s := newSite(t, datasets)
-			s.d.Prune = true
+			s.d.Prune, s.d.PruneDelay = true, -1
 			s.run(counts{Added: c.had})
 			for _, dataset := range datasets[:lost] {
 				s.Delete(dataset.Path)

@@ -147,7 +147,8 @@ func (r *Record) Note(text string) { r.notes = append(r.notes, note{r.step, text
 // last changed. Only the finished record shows that, so it is set on writing.
 func (r *Record) StampWhenChanged() { r.stamp = true }
 
-// KeepOnePer asks for only one record of the source to be kept for this value:
-// the one that has it already, or else the same one whatever the order of
-// replies. The others are dropped. An empty value asks for nothing.
+// KeepOnePer asks for only one record in the folder to be kept for this value:
+// that of the earliest source, and there the one that has it already, or else the
+// same one whatever the order of replies. The others are dropped. An empty value
+// asks for nothing.
 func (r *Record) KeepOnePer(value string) { r.unique, r.uniqueStep = value, r.step }

@@ -2,10 +2,12 @@ package downloader
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/mirror/folder"
+	"github.com/harvest/harvest/internal/mirror/plan"
 )
 
 // ErrPartial says that a run harvested some of its source but not all.
@@ -59,6 +61,14 @@ type Report struct {
 	Withdrawn    int `json:"withdrawn"`
 	DroppedFiles int `json:"dropped_files"`
 	Excluded     int `json:"excluded"`
+	// Held counts the files of a sudden loss, which wait out the PruneDelay, and
+	// HeldUntil says from when they will go. SuddenLoss is how many went missing in
+	// this run, if they are over a tenth of the source.
+	Held       int         `json:"held"`
+	HeldUntil  []HeldGroup `json:"held_until,omitempty"`
+	SuddenLoss int         `json:"sudden_loss,omitempty"`
+	// Missed counts the records that the listing lacked and the source still serves.
+	Missed int `json:"missed,omitempty"`
 	// KeptForOthers counts the files of records that this source no longer lists
 	// and another in the folder may.
 	KeptForOthers int `json:"kept_for_others"`
@@ -66,6 +76,11 @@ type Report struct {
 	// that share theirs with another in the folder.
 	MissingID int `json:"missing_identifier"`
 	SharedID  int `json:"shared_identifier"`
+
+	// Reidentified counts the updated records whose identifier has changed, which
+	// catalogs take for new ones. NewIdentifiers lists the first twenty.
+	Reidentified   int                `json:"reidentified,omitempty"`
+	NewIdentifiers []IdentifierChange `json:"new_identifiers,omitempty"`
 
 	Skips    []Skip         `json:"skips,omitempty"`
 	Drops    []StepCount    `json:"drops,omitempty"`
@@ -75,6 +90,19 @@ type Report struct {
 	// refusal to prune. Notices do not.
 	Problems []string `json:"problems,omitempty"`
 	Notices  []string `json:"notices,omitempty"`
+}
+
+// HeldGroup counts the held records that may be removed from one time on.
+type HeldGroup struct {
+	Until   time.Time `json:"until"`
+	Records int       `json:"records"`
+}
+
+// IdentifierChange is a file whose record has a new identifier.
+type IdentifierChange struct {
+	File     string `json:"file"`
+	Previous string `json:"previous_identifier"`
+	Now      string `json:"identifier"`
 }
 
 // Skip counts what the collector left out for one reason.
@@ -108,6 +136,14 @@ type Failure struct {
 // harvested counts the records that were dealt with.
 func (r *Report) harvested() int { return r.Added + r.Updated + r.Renamed + r.Unchanged + r.Dropped }
 
-func (r *Report) setCensus(census folder.Census) {
+func (r *Report) setCensus(census plan.Census) {
 	r.Files, r.MissingID, r.SharedID = census.Files, census.MissingID, census.SharedID
+}
+
+func (r *Report) setKept(kept plan.Kept) {
+	r.Withdrawn, r.DroppedFiles, r.Excluded, r.KeptForOthers = kept.Withdrawn, kept.Dropped, kept.Excluded, kept.ForOthers
+	r.SuddenLoss = kept.SuddenLoss
+	for _, until := range slices.SortedFunc(maps.Keys(kept.Held), time.Time.Compare) {
+		r.Held, r.HeldUntil = r.Held+kept.Held[until], append(r.HeldUntil, HeldGroup{until.Truncate(time.Second), kept.Held[until]})
+	}
 }

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/harvest/harvest/collectors"
-	"github.com/harvest/harvest/internal/mirror/disk"
-	"github.com/harvest/harvest/internal/mirror/folder"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/mirror/plan"
 )
 
 // run is one task in progress.
@@ -20,9 +23,10 @@ type run struct {
 	chain   chain
 
 	// These are nil for a task that only lists.
-	dir     *disk.Dir
-	files   *folder.Source
-	changes *changeLog
+	folder    *folder
+	source    *plan.Source
+	scheduler *scheduler
+	cancel    context.CancelCauseFunc
 
 	mu            sync.Mutex // guards what follows, and the caller's callbacks
 	report        *Report
@@ -37,7 +41,6 @@ func newRun(task Task, pool *collectors.Pool) *run {
 	d := task.Downloader
 	r := &run{XmlDownloader: d, task: task, failureGroups: map[string]int{}}
 	r.report = &Report{Source: d.Name, Dir: d.Dir, DryRun: d.DryRun, Started: time.Now().UTC()}
-	r.MaxAge, r.Prune = cmp.Or(d.MaxAge, DefaultMaxAge), d.Prune || d.PruneExcluded || d.ForcePrune
 	switch {
 	case task.Source == nil:
 		r.fatal = errors.New("no source is given")
@@ -54,12 +57,32 @@ func newRun(task Task, pool *collectors.Pool) *run {
 	return r
 }
 
-// abort notes the first error that ends the run.
+var errAborted = errors.New("the run was aborted")
+
+// abort ends the run, if there is an error. The first is reported.
 func (r *run) abort(err error) {
+	if err == nil {
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.fatal = cmp.Or(r.fatal, err)
+	if r.fatal = cmp.Or(r.fatal, err); r.cancel != nil {
+		r.cancel(errAborted)
+	}
 }
+
+// stillRunning reports whether ctx is live, and notes if the caller has ended it.
+func (r *run) stillRunning(ctx context.Context) bool {
+	if cause := context.Cause(ctx); cause != nil && cause != errAborted {
+		r.interrupted = cause
+	}
+	return ctx.Err() == nil
+}
+
+var (
+	errListedTwice = errors.New("the record has been listed before")
+	errNoKey       = errors.New("the collector gave a Ref with neither Key nor URL, so the record cannot be told from others")
+)
 
 // list passes each record of the listing to take, and reports the failed parts.
 func (r *run) list(ctx context.Context, take func(collectors.Ref) error) {
@@ -68,9 +91,12 @@ func (r *run) list(ctx context.Context, take func(collectors.Ref) error) {
 		if ctx.Err() != nil {
 			break
 		}
+		if err == nil && ref.Key == "" && ref.URL == "" {
+			err = errNoKey
+		}
 		if err != nil {
 			complete = false
-			r.changed(folder.Change{Kind: folder.Failed, Err: err})
+			r.failed("", nil, err)
 			continue
 		}
 		if err := take(ref); err == errListedTwice {
@@ -83,62 +109,106 @@ func (r *run) list(ctx context.Context, take func(collectors.Ref) error) {
 			return
 		}
 	}
-	r.report.ListingComplete = complete && r.stillRunning(ctx)
+	r.report.ListingComplete = r.stillRunning(ctx) && complete
 }
 
-var errListedTwice = errors.New("the record has been listed before")
-
-// stillRunning reports whether ctx is live, and notes if the caller has ended it.
-func (r *run) stillRunning(ctx context.Context) bool {
-	if cause := context.Cause(ctx); cause != nil && cause != errAborted {
-		r.interrupted = cause
-	}
-	return ctx.Err() == nil
-}
-
-var errAborted = errors.New("the run was aborted")
+func sourceID(name string) digest.Sum { return digest.Strings(name) }
 
 // enter joins the sources of a folder, and reports whether it could.
-func (r *run) enter(files *folder.Folder) bool {
-	source := r.session.Source()
-	var err error
-	r.files, err = files.Source(folder.SourceConfig{
-		Name: r.report.Source, Filter: source.Filter, Scope: source.Scope, Chain: r.chain.id, Report: r.changed,
-	})
-	r.abort(err)
-	return err == nil
+func (r *run) enter(f *folder) bool {
+	if f.isRunning(r.report.Source) {
+		r.abort(fmt.Errorf("two sources in %s are both called %q; give each a name of its own", r.Dir, r.report.Source))
+		return false
+	}
+	r.folder, r.source = f, &plan.Source{
+		ID: sourceID(r.report.Source), Filter: digest.Strings(r.session.Source().Filter), Chain: r.chain.id,
+		HasNamer: r.Namer != nil, MaxAge: cmp.Or(r.MaxAge, DefaultMaxAge),
+		Pruning: plan.Pruning{
+			Prune: r.Prune || r.PruneExcluded || r.ForcePrune, Excluded: r.PruneExcluded, Force: r.ForcePrune,
+			Delay: cmp.Or(r.PruneDelay, DefaultPruneDelay),
+		},
+	}
+	f.runs[r.source] = r
+	f.plan.Begin(r.source)
+	if n := f.store.DamagedLines(); n > 0 {
+		r.notice(english.Plural(n, "line", "") + " of the folder's state could not be read; the records concerned are fetched again")
+	}
+	if r.chain.unnamed != "" {
+		r.notice("every record is fetched, because " + r.chain.unnamed + " is not Named and no Revision stands for it")
+	}
+	return true
 }
 
-// harvest lists and downloads at once, and then deals with what was not listed.
-func (r *run) harvest(ctx context.Context) {
-	defer func() { r.report.Finished = time.Now().UTC() }()
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	p := newPlanner(ctx, newWorker(r, func(err error) {
-		r.abort(err)
-		cancel(errAborted)
-	}))
-
-	if r.fatal == nil {
-		r.list(ctx, p.add)
+func (f *folder) isRunning(name string) bool {
+	for source := range f.runs {
+		if source.ID == sourceID(name) {
+			return true
+		}
 	}
-	r.files.EndListing(r.report.ListingComplete)
-	p.finish()
-	r.abort(r.files.SettleClaims(false))
-	if r.stillRunning(ctx) && r.fatal == nil && r.report.ListingComplete {
-		r.sweep()
-	} else if r.Prune && ctx.Err() == nil {
+	return false
+}
+
+func (r *run) replaceFormerSources() {
+	for _, former := range r.Replaces {
+		if r.folder.isRunning(former) {
+			r.abort(fmt.Errorf("cannot replace the source %q, as it is part of this run", former))
+			return
+		}
+		r.folder.plan.Replace(r.source, sourceID(former))
+	}
+}
+
+// start gives the run a context that abort can end, and returns what releases it.
+func (r *run) start(ctx context.Context) (release func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.scheduler, r.cancel = newScheduler(ctx, r), cancel; r.fatal != nil {
+		cancel(errAborted)
+	}
+	return func() { cancel(nil) }
+}
+
+// harvest lists and downloads at once.
+func (r *run) harvest() {
+	if ctx := r.scheduler.ctx; ctx.Err() == nil {
+		r.list(ctx, r.scheduler.add)
+	}
+	r.scheduler.finish()
+	r.folder.planning(func(*plan.Plan) { r.source.EndListing(r.report.ListingComplete) })
+	r.report.Finished = time.Now().UTC()
+}
+
+func (r *run) harvestDuplicates() { r.scheduler.finishDuplicates() }
+
+// endListing tells the plan whether it may conclude anything from what was not
+// listed. A run that was cut short may not have got to a record's new place.
+func (r *run) endListing(ctx context.Context) {
+	complete := r.stillRunning(ctx) && r.scheduler.ctx.Err() == nil && r.report.ListingComplete
+	if r.source.EndListing(complete); !complete && r.source.Prune && r.scheduler.ctx.Err() == nil {
 		r.notice("nothing was removed, because the listing is not complete")
 	}
-	p.finishRunnersUp()
-	r.abort(r.files.SettleClaims(true))
-	r.stillRunning(ctx)
 }
 
-func (r *run) sweep() {
-	sweep, err := r.files.Sweep(folder.PrunePolicy{Gone: r.Prune, Excluded: r.PruneExcluded, Force: r.ForcePrune})
-	r.abort(err)
-	r.problem(sweep.Refusal)
-	r.report.Withdrawn, r.report.DroppedFiles, r.report.Excluded = sweep.Withdrawn, sweep.Dropped, sweep.Excluded
-	r.report.KeptForOthers = sweep.ForOthers
+// sumUp reports the files that stay although their record is not listed.
+func (r *run) sumUp(ctx context.Context) {
+	r.stillRunning(ctx)
+	kept := r.folder.plan.Kept(r.source)
+	r.problem(kept.Refusal)
+	r.report.setKept(kept)
+}
+
+// noticePredecessors points out the idle sources that look like this one under
+// an earlier name. Only the user knows, so files that only they have are left alone.
+func (r *run) noticePredecessors(past *history, census map[digest.Sum]plan.Census) {
+	for _, other := range past.idleSince(r.report.Source) {
+		switch files := census[sourceID(other.Source)]; {
+		case r.folder.isRunning(other.Source):
+		case files.Own == 0:
+			other.Superseded = other.Superseded || other.Files > 0
+		case r.folder.plan.Overlaps(r.source, sourceID(other.Source)):
+			r.notice(fmt.Sprintf("the source %q lists some of the same records and owns %s; if this source replaces it, run once with --replaces and that name",
+				other.Source, english.Plural(files.Own, "file", "")))
+		}
+	}
 }

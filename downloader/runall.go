@@ -8,18 +8,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/feed/webindex"
-	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/disk"
-	"github.com/harvest/harvest/internal/mirror/folder"
 )
 
 // RunAll runs tasks concurrently and returns their reports in order. Tasks
-// share the per-host limits, the strictest winning, and may share a folder. One
-// that fails does not stop the others.
+// share the per-host limits, the strictest winning, and may share a folder, where
+// the earlier task wins a duplicate. One that fails does not stop the others.
 func RunAll(ctx context.Context, tasks ...Task) []*Report {
 	var pool collectors.Pool
 	runs := make([]*run, len(tasks))
@@ -85,67 +81,71 @@ func harvestInto(ctx context.Context, to destination, runs []*run) error {
 		return err
 	}
 	defer dir.Close()
-	files, err := folder.Open(dir)
+	past := readHistory(dir)
+	f, err := openFolder(dir, past.lastRuns())
 	if err != nil {
 		return err
 	}
-	past, changes := readHistory(dir), openChangeLog(dir)
 
-	var entered []*run
-	for _, r := range runs {
-		if files.StateWasDamaged() {
-			r.notice("the folder's state was damaged, so every record is fetched again")
-		}
-		if r.dir, r.changes = dir, changes; r.enter(files) {
-			entered = append(entered, r)
-		}
-	}
-	for _, r := range entered {
-		for _, former := range r.Replaces {
-			r.abort(r.files.Inherit(former))
-		}
-	}
-	var running sync.WaitGroup
-	for _, r := range entered {
-		running.Go(func() { r.harvest(ctx) })
-	}
-	running.Wait()
-
-	err = files.Settle()
+	entered := slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return !r.enter(f) })
+	err = f.mirror(ctx, entered)
 	var indexErr error
 	if !to.dryRun {
-		indexErr = webindex.Update(dir, slices.ContainsFunc(runs, func(r *run) bool { return r.Index }), files.Owns)
+		indexErr = webindex.Update(dir, slices.ContainsFunc(runs, func(r *run) bool { return r.Index }), f.plan.Owns)
 	}
-	census := files.Census()
+	census := f.plan.Census()
 	for _, r := range entered {
-		r.noticePredecessors(past.idleSince(r.report.Source, runs), census)
+		r.noticePredecessors(past, census)
 	}
-	err = cmp.Or(err, files.Close())
+	err = cmp.Or(err, f.close())
 	for _, r := range runs {
 		r.abort(err)
 		r.problem(indexErr)
-		r.report.setCensus(census[folder.SourceID(r.report.Source)])
-		changes.summarise(r.conclude())
+	}
+	for _, r := range entered {
+		r.report.setCensus(census[r.source.ID])
+		f.changes.summarise(r.conclude())
 		past.record(r.report)
 	}
-	if err := cmp.Or(changes.close(), past.save(dir, census)); err != nil {
+	if err := cmp.Or(f.changes.close(), past.save(dir, census)); err != nil {
 		runs[0].problem(fmt.Errorf("the log or status of this run is not stored: %w", err))
 	}
 	return nil
 }
 
-// noticePredecessors points out the idle sources that look like this one under
-// an earlier name. Only the user knows, so their files are left alone.
-func (r *run) noticePredecessors(idle []string, census map[digest.Sum]folder.Census) {
-	idle = slices.DeleteFunc(idle, func(name string) bool { return census[folder.SourceID(name)].Files == 0 })
-	if len(idle) == 0 {
-		return
-	}
-	overlaps := r.files.Overlaps()
-	for _, name := range idle {
-		if id := folder.SourceID(name); overlaps[id] {
-			r.notice(fmt.Sprintf("the source %q lists some of the same records and owns %s; if this source replaces it, run once with --replaces and that name",
-				name, english.Plural(census[id].Files, "file", "")))
+// mirror takes the runs of a folder through their steps. Each step ends for all
+// before the next starts, as one source's listing bears on another's files.
+func (f *folder) mirror(ctx context.Context, runs []*run) error {
+	together := func(step func(*run)) {
+		var running sync.WaitGroup
+		for _, r := range runs {
+			running.Go(func() { step(r) })
 		}
+		running.Wait()
 	}
+	for _, r := range runs {
+		r.replaceFormerSources()
+	}
+	for _, r := range runs {
+		defer r.start(ctx)()
+	}
+	if err := f.commit(); err != nil {
+		return err
+	}
+	together((*run).harvest)
+	together((*run).harvestDuplicates)
+	if err := f.commit(); err != nil {
+		return err
+	}
+	for _, r := range runs {
+		r.endListing(ctx)
+	}
+	f.plan.Resolve()
+	together(func(r *run) { r.verifyMissing(ctx) })
+	f.plan.Finish()
+	err := f.commit()
+	for _, r := range runs {
+		r.sumUp(ctx)
+	}
+	return err
 }

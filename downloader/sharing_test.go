@@ -60,8 +60,6 @@ func TestARecordOfTwoSourcesStaysWhileEitherListsIt(t *testing.T) {
 	s.requireNames("a.xml", "b.xml", "both.xml")
 
 	as("A", "a")
-	s.run(counts{Unchanged: 1})
-	as("B", "b$")
 	s.run(counts{Unchanged: 1, Removed: 1})
 	s.requireNames("a.xml", "b.xml")
 }
@@ -230,7 +228,7 @@ func TestASourceCanReplaceAnother(t *testing.T) {
 		},
 		"new modifier": {
 			func(d *downloader.XmlDownloader) { d.Modifiers = []downloader.Modifier{modifiers.ToISO19139} },
-			counts{Updated: 2, Removed: 1}, counts{Unchanged: 2, Removed: 3}, []string{"a_1.xml", "a_2.xml"},
+			counts{Updated: 2, Removed: 1}, counts{Updated: 2, Removed: 3}, []string{"a_1.xml", "a_2.xml"},
 		},
 		"new namer": {
 			func(d *downloader.XmlDownloader) { d.Namer = namers.Basename },

@@ -10,7 +10,9 @@ import (
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/fetch"
-	"github.com/harvest/harvest/internal/mirror/folder"
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/mirror/plan"
+	"github.com/harvest/harvest/internal/mirror/state"
 )
 
 const (
@@ -21,43 +23,78 @@ const (
 	otherReasons = "(other reasons)"
 )
 
-var eventKinds = map[folder.Kind]EventKind{
-	folder.Added: Added, folder.Updated: Updated, folder.Renamed: Renamed, folder.Unchanged: Unchanged,
-	folder.Dropped: Dropped, folder.Removed: Removed, folder.Failed: Failed,
+// outcome is an event, and how it is counted.
+type outcome struct {
+	Event
+	step int // of a drop
+	// aside keeps it out of the totals, as with the rename of a record that is
+	// already counted as added.
+	aside bool
+	// retractsAdded is set if the record was counted as added, and is not after all.
+	retractsAdded bool
 }
 
-// changed counts a change, logs it and tells the caller.
-func (r *run) changed(change folder.Change) {
-	event := Event{
-		Time: time.Now().UTC(), Source: r.report.Source, Kind: eventKinds[change.Kind],
-		File: change.File, PreviousFile: change.PreviousFile, URL: change.URL, Identifier: change.Identifier,
-		Reason: change.Reason, Err: change.Err,
+func eventOf(kind EventKind, e *state.Entry, reason string) Event {
+	return Event{Kind: kind, File: e.Name, URL: e.URL, Identifier: e.Identifier, Reason: reason}
+}
+
+// asItStands describes a record that is unchanged, or dropped.
+func asItStands(e *state.Entry) outcome {
+	if e.Dropped != nil {
+		return outcome{Event: eventOf(Dropped, e, e.Dropped.Reason), step: e.Dropped.Step}
 	}
-	if located, ok := errors.AsType[*collectors.Error](change.Err); ok {
-		event.URL, event.Reason = cmp.Or(event.URL, located.URL), located.Err.Error()
-	} else if change.Err != nil {
-		event.Reason = change.Err.Error()
+	return outcome{Event: eventOf(Unchanged, e, "")}
+}
+
+// failed reports a record, whose entry may be nil, or a part of the listing.
+func (r *run) failed(url string, e *state.Entry, err error) {
+	event := Event{Kind: Failed, URL: url, Reason: err.Error(), Err: err}
+	if located, ok := errors.AsType[*collectors.Error](err); ok {
+		event.URL, event.Reason = cmp.Or(url, located.URL), located.Err.Error()
 	}
+	if e != nil {
+		event.File, event.Identifier = e.Name, e.Identifier
+	}
+	r.happened(outcome{Event: event})
+}
+
+// happened counts an event, logs it and tells the caller.
+func (r *run) happened(o outcome) {
+	event := o.Event
+	event.Time, event.Source = time.Now().UTC(), r.report.Source
 	if event.Kind == Dropped {
-		event.Step = r.chain.steps[change.Step]
+		if event.Step = r.chain.stepName(o.step); event.Step == namerStep { // through KeepOnePer
+			event.Kind, event.Step, event.Reason, event.Err = Failed, "", errNamerDrops.Error(), errNamerDrops
+		}
 	}
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !change.Uncounted {
+	if o.retractsAdded {
+		r.report.Added--
+	}
+	if !o.aside {
 		r.count(event)
 	}
-	r.changes.write(event)
+	if r.folder != nil {
+		r.folder.changes.write(event)
+	}
 	if r.OnEvent != nil {
 		if event.File != "" && event.Kind != Removed && !r.DryRun {
-			event.Path = r.dir.Path(event.File)
+			event.Path = r.folder.dir.Path(event.File)
 		}
 		r.OnEvent(event)
 	}
 }
 
 func (r *run) count(event Event) {
-	switch report := r.report; event.Kind {
+	report := r.report
+	if event.PreviousIdentifier != "" {
+		if report.Reidentified++; report.Reidentified <= maxListed {
+			report.NewIdentifiers = append(report.NewIdentifiers, IdentifierChange{event.File, event.PreviousIdentifier, event.Identifier})
+		}
+	}
+	switch event.Kind {
 	case Added:
 		report.Added++
 	case Updated:
@@ -114,11 +151,11 @@ func (r *run) countFailure(event Event) {
 // decided counts a decision of the collector, and tells the folder and the caller.
 func (r *run) decided(d collectors.Decision) {
 	switch {
-	case r.files == nil:
+	case r.folder == nil:
 	case d.Branch && (d.Verdict == collectors.Kept || d.Verdict.Excludes()):
-		r.files.SeeGroup(d.Key, d.Verdict == collectors.Kept)
+		r.source.SawGroup(digest.Strings(d.Key), d.Verdict == collectors.Kept)
 	case d.Verdict.Excludes():
-		r.files.Exclude(d.Key)
+		r.folder.planning(func(p *plan.Plan) { p.FilteredOut(r.source, digest.Strings(d.Key)) })
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -157,11 +194,7 @@ func (r *run) noted(notes []note) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, n := range notes {
-		step := "namer"
-		if n.step < len(r.chain.steps) {
-			step = r.chain.steps[n.step]
-		}
-		r.report.Notes = countStep(r.report.Notes, step, n.text)
+		r.report.Notes = countStep(r.report.Notes, r.chain.stepName(n.step), n.text)
 	}
 }
 

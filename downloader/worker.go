@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"runtime"
 	"sync/atomic"
+	"time"
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/mirror/digest"
-	"github.com/harvest/harvest/internal/mirror/folder"
+	"github.com/harvest/harvest/internal/mirror/plan"
+	"github.com/harvest/harvest/internal/mirror/state"
 	"github.com/harvest/harvest/internal/record/iso"
 	"github.com/harvest/harvest/internal/record/pattern"
 )
@@ -18,15 +20,14 @@ import (
 // worker takes records from the server to the folder. It is safe for concurrent use.
 type worker struct {
 	*run
-	stop func(error) // ends the run
 	// modifying bounds the trees and programs alive at once, however many hosts there are.
 	modifying chan struct{}
 
 	loadedRecords, loadedBytes atomic.Int64
 }
 
-func newWorker(r *run, stop func(error)) *worker {
-	return &worker{run: r, stop: stop, modifying: make(chan struct{}, 2*max(runtime.GOMAXPROCS(0), 4))}
+func newWorker(r *run) *worker {
+	return &worker{run: r, modifying: make(chan struct{}, 2*max(runtime.GOMAXPROCS(0), 4))}
 }
 
 // fetch handles one record, or a batch with one Loader. It reports whether any
@@ -83,12 +84,12 @@ func (w *worker) accept(ctx context.Context, it *item, loaded collectors.Loaded)
 	if err != nil {
 		return w.fail(ctx, it, err)
 	}
-	return w.store(ctx, it, content, collectors.Validators{})
+	return w.modify(ctx, it, content, collectors.Validators{})
 }
 
 func (w *worker) download(ctx context.Context, it *item) (differs bool) {
 	var known collectors.Validators
-	if it.current {
+	if it.Current {
 		known = collectors.Validators{ETag: it.Entry.ETag, LastModified: it.Entry.LastModified}
 	}
 	var content *iso.Record
@@ -98,21 +99,25 @@ func (w *worker) download(ctx context.Context, it *item) (differs bool) {
 	})
 	switch {
 	case errors.Is(err, collectors.ErrNotModified):
-		w.files.Keep(it.Item, it.ref.URL)
+		w.keep(it)
 		return false
 	case err != nil:
 		return w.fail(ctx, it, err)
 	}
-	return w.store(ctx, it, content, validators)
+	return w.modify(ctx, it, content, validators)
 }
 
-func (w *worker) store(ctx context.Context, it *item, content *iso.Record, validators collectors.Validators) (differs bool) {
-	origin := folder.Origin{
-		URL: it.ref.URL, Listing: it.listing, Identifier: content.Identifier,
-		ETag: validators.ETag, LastModified: validators.LastModified,
-	}
+// keep reports a record as it stands.
+func (w *worker) keep(it *item) {
+	event := asItStands(it.Entry)
+	event.URL = it.ref.URL
+	w.happened(event)
+}
+
+// modify takes a record through the chain, and offers the result to the folder.
+func (w *worker) modify(ctx context.Context, it *item, content *iso.Record, validators collectors.Validators) (differs bool) {
 	record := &Record{Ref: it.ref, ctx: ctx, content: content}
-	record.Content, record.Loader = nil, nil
+	record.Content, record.Loader, record.Obtain = nil, nil, nil
 	record.FileName = cmp.Or(record.FileName, digest.Strings(record.Key).String())
 
 	w.modifying <- struct{}{}
@@ -121,36 +126,39 @@ func (w *worker) store(ctx context.Context, it *item, content *iso.Record, valid
 	if len(record.notes) > 0 {
 		w.noted(record.notes)
 	}
+
+	old := it.Entry
+	result := &finished{Offer: plan.Offer{Entry: *it.seen}, OriginalIdentifier: content.Identifier, Stamp: record.stamp, content: record.content}
+	result.Checked, result.ETag, result.LastModified = time.Now().UnixMicro(), validators.ETag, validators.LastModified
 	if drop, ok := errors.AsType[*DropError](err); ok {
-		return w.files.Drop(it.Item, origin, folder.Drop{Step: record.step, Reason: drop.Reason})
+		var a plan.Action
+		result.WhyDropped = state.Drop{Step: record.step, Reason: drop.Reason}
+		w.folder.planning(func(p *plan.Plan) { a = p.Dropped(w.source, it.ID, old, &result.Offer) })
+		w.folder.carryOut(a, result)
+		return old == nil || old.Dropped == nil
 	} else if err != nil {
 		return w.fail(ctx, it, err)
 	}
 
-	offer := folder.Offer{
-		Origin: origin, Record: record.content, Name: name, Stamp: record.stamp,
-		Volatile: content.NcISO, OwnDateStamp: record.content.DateStamp != content.DateStamp,
-	}
+	result.File = state.File{Name: name, Identifier: record.content.Identifier, Fingerprint: fingerprint(content, record, w.source.Chain)}
 	if record.unique != "" {
-		offer.Claim = digest.Strings(record.unique)
-		offer.Loss = folder.Drop{Step: record.uniqueStep, Reason: "another record has the same identifier"}
+		result.Unique, result.WhyDropped = digest.Strings(record.unique), state.Drop{Step: record.uniqueStep, Reason: plan.DuplicateReason}
 	}
-	if differs, err = w.files.Store(it.Item, offer); err != nil {
-		return w.fail(ctx, it, err)
+	w.folder.offer(w.source, it, result, content.NcISO)
+	if old != nil && old.Dropped != nil {
+		return old.Unique.IsZero() || old.Unique != result.Unique
 	}
-	return differs
+	return old == nil || old.Fingerprint != result.Fingerprint
 }
 
 // fail reports a record's failure, unless the run's end caused it. A record that
 // cannot be had is not known to differ.
 func (w *worker) fail(ctx context.Context, it *item, err error) (differs bool) {
-	_, cannotWrite := errors.AsType[*folder.WriteError](err)
 	if slow, ok := errors.AsType[*pattern.SlowError](err); ok { // it would cost as much on every record
-		w.stop(fmt.Errorf("%s: %w", it.ref.URL, slow))
-	} else if cannotWrite {
-		w.stop(err)
+		w.abort(fmt.Errorf("%s: %w", it.ref.URL, slow))
 	} else if ctx.Err() == nil {
-		w.files.Fail(it.Item, it.ref.URL, err)
+		w.folder.planning(func(p *plan.Plan) { p.Failed(w.source, it.ID) })
+		w.failed(it.ref.URL, it.Entry, err)
 	}
 	return false
 }

@@ -36,7 +36,7 @@ var (
 	// Stamp sets the dateStamp to the time at which the record last really
 	// changed. That happens as the file is written, after every other step.
 	Stamp = downloader.Modifier(stamp).Named("stamp")
-	// Unique keeps one record of the source per identifier, the same one on
+	// Unique keeps one record in the folder per identifier, the same one on
 	// every run, and drops the others. Records without an identifier pass.
 	Unique = downloader.Modifier(unique).Named("unique")
 )

@@ -282,3 +282,20 @@ func TestProgressBar(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestQuietSpeaksOfASuddenLossOnce(t *testing.T) {
+	server, datasets := sample.NewThredds(sample.ThreddsOptions{}), sample.Scan("a", 20)
+	server.Put(datasets...)
+	dir := t.TempDir()
+	args := []string{"thredds", serve(t, server) + "/thredds/", "-o", dir, "--prune", "--quiet"}
+	harvest(t, 0, args...)
+	for _, dataset := range datasets[:6] {
+		server.Delete(dataset.Path)
+	}
+	harvest(t, 0, args...).says("6 records: missing, held until 20")
+	if said := harvest(t, 0, args...).stderr; said != "" {
+		t.Errorf("the second night said %q", said)
+	}
+	harvest(t, 0, "status", dir).prints("6 records: missing, held until 20")
+	harvest(t, 0, append(args, "--prune-delay", "0", "--json")...).prints(`"removed":6`)
+}

@@ -41,7 +41,7 @@ func (o *output) harvest(ctx context.Context, tasks []downloader.Task) []*downlo
 			if event.Kind == downloader.Failed {
 				bar.failed.Add(1)
 			}
-			if event.Kind != downloader.Removed {
+			if event.Kind != downloader.Removed && event.Kind != downloader.Held {
 				bar.done.Add(1)
 			}
 			o.showEvent(event, &tasks[i])

@@ -10,7 +10,7 @@ import (
 )
 
 // overrides are the settings that the command line can give every source of a job.
-var overrides = job.Select(job.SourceOptions, "full", "prune", "prune-excluded", "dry-run", "limit", "workers", "rate")
+var overrides = job.Select(job.SourceOptions, "full", "prune", "prune-excluded", "prune-delay", "dry-run", "limit", "workers", "rate")
 
 func runCommand(console *console) *cli.Command {
 	only := plainFlag{Name: "only", Arg: "NAME", Repeats: true, Group: "Filters", Usage: "run only the source or target of this name"}

@@ -41,7 +41,7 @@ func sourceCommands(console *console) (commands []*cli.Command) {
 }
 
 // needsFolder are the options that a mere listing would ignore.
-var needsFolder = []string{"namer", "modifier", "index", "full", "max-age", "prune", "prune-excluded", "force-prune", "dry-run"}
+var needsFolder = []string{"namer", "modifier", "index", "full", "max-age", "prune", "prune-excluded", "prune-delay", "force-prune", "dry-run"}
 
 func harvestSource(c *cli.Context, console *console, protocol job.Protocol) error {
 	source := &job.SourceConfig{

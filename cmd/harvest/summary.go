@@ -13,7 +13,7 @@ import (
 
 // summarise says how a source's run went. With --quiet it keeps to what is wrong.
 func (o *output) summarise(r *downloader.Report) {
-	if o.quiet && r.Outcome == downloader.Complete {
+	if o.quiet && r.Outcome == downloader.Complete && r.SuddenLoss == 0 {
 		return
 	}
 	o.sayf("%s: %s", r.Source, headline(r))
@@ -104,6 +104,10 @@ func remarks(r *downloader.Report) (lines []string) {
 	kept(r.DroppedFiles, "now dropped, old file kept", "--prune")
 	kept(r.Excluded, "outside the filters, file kept", "--prune-excluded")
 	kept(r.KeptForOthers, "not listed, file kept for another source that listed it in the last week", "")
+	if r.Reidentified > 0 {
+		first := r.NewIdentifiers[0]
+		add(r.Reidentified, "%s: new identifier, such as %q in place of %q in %s", count(r.Reidentified, "record"), first.Now, first.Previous, first.File)
+	}
 	add(r.MissingID+r.SharedID, "identifiers: %s; catalogs refuse or merge such records, see \"harvest check\"",
 		counts(tally{r.MissingID, "missing"}, tally{r.SharedID, "shared"}))
 	if r.Outcome == downloader.Complete && r.Reason != "" {
@@ -113,6 +117,10 @@ func remarks(r *downloader.Report) (lines []string) {
 }
 
 func troubles(r *downloader.Report) (lines []string) {
+	for _, held := range r.HeldUntil {
+		lines = append(lines, fmt.Sprintf("%s: missing, held until %s in case the server is at fault; --force-prune removes such files now",
+			count(held.Records, "record"), held.Until.Format("2006-01-02 15:04 MST")))
+	}
 	lines = append(append(lines, r.Notices...), r.Problems...)
 	explained := r.Outcome == downloader.Nothing && r.Reason != ""
 	if explained || r.Outcome == downloader.Partial && r.Reason != "" {

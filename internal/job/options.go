@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -113,7 +114,13 @@ var mirrorOptions = inGroup(mirroring,
 		Set: into(boolean, func(s *SourceConfig) *bool { return &s.Downloader.Prune })},
 	sourceOption{Name: "prune-excluded", Usage: "prune, and also remove the files of records outside the filters",
 		Set: into(boolean, func(s *SourceConfig) *bool { return &s.Downloader.PruneExcluded })},
-	sourceOption{Name: "force-prune", Usage: "prune even after an empty listing, or when more than half would go",
+	sourceOption{Name: "prune-delay", Arg: "TIME", Default: "3d", Usage: "when more than five records are missing, wait this long before removing each",
+		Set: func(s *SourceConfig, value string) error {
+			delay, err := duration(value)
+			s.Downloader.PruneDelay = cmp.Or(delay, -1) // zero would mean the default
+			return err
+		}},
+	sourceOption{Name: "force-prune", Usage: "prune at once and without asking the source, even if its listing is empty or more than half would go",
 		Set: into(boolean, func(s *SourceConfig) *bool { return &s.Downloader.ForcePrune })},
 	sourceOption{Name: "replaces", Arg: "NAME", Repeats: true, Usage: "take over the files of this earlier source, after a change of name or URL",
 		Set: func(s *SourceConfig, name string) error {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/harvest/harvest/internal/feed/folder"
 	"github.com/harvest/harvest/internal/mirror/digest"
-	"github.com/harvest/harvest/internal/mirror/prune"
+	"github.com/harvest/harvest/internal/mirror/plan"
 )
 
 // hasLeft reports whether the folder is known not to hold a record any more. That
@@ -104,7 +104,7 @@ func (g *group) guard(r *run, lost int) error {
 				"mend or remove it, or run once with --force-prune", other.dir.Path(other.unidentified))
 		}
 	}
-	return prune.Guard(r.files+r.handedOver, lost, r.published)
+	return plan.Guard(r.files+r.handedOver, lost, r.published)
 }
 
 // A child is a published record that names another as its parent.

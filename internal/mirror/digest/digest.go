@@ -2,6 +2,8 @@
 package digest
 
 import (
+	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 
@@ -29,6 +31,12 @@ func Strings(parts ...string) Sum {
 
 // IsZero reports whether s is the zero Sum, which stands for "none".
 func (s Sum) IsZero() bool { return s == Sum{} }
+
+// Short returns the first 64 bits, which are zero for the zero Sum.
+func (s Sum) Short() uint64 { return binary.LittleEndian.Uint64(s[:]) }
+
+// Compare orders sums by their bytes.
+func (s Sum) Compare(other Sum) int { return bytes.Compare(s[:], other[:]) }
 
 func (s Sum) String() string { return hex.EncodeToString(s[:]) }
 

@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
@@ -23,7 +22,7 @@ const (
 	// StateDir holds everything in a folder that is not for catalogs.
 	StateDir = ".harvest"
 	// Format is the version of what StateDir holds.
-	Format = 1
+	Format = 2
 
 	stagingDir  = StateDir + "/tmp"
 	versionFile = StateDir + "/version"
@@ -39,7 +38,6 @@ type Dir struct {
 	staging *os.Root // nil if read-only
 	lock    *flock.Flock
 	staged  atomic.Int64
-	removed sync.Map // the names that a read-only folder pretends to have lost
 }
 
 // Lock opens a folder for writing, creating it if need be. It fails at once if
@@ -130,7 +128,7 @@ func (d *Dir) Path(name string) string { return filepath.Join(d.path, filepath.F
 
 // Lstat describes a file without following a link.
 func (d *Dir) Lstat(name string) (fs.FileInfo, error) {
-	if _, removed := d.removed.Load(name); removed || d.root == nil {
+	if d.root == nil {
 		return nil, fs.ErrNotExist
 	}
 	return d.root.Lstat(name)
@@ -181,7 +179,6 @@ func (d *Dir) Rename(from, to string) error { return d.root.Rename(from, to) }
 // Remove deletes a file, and the subfolders that this leaves empty.
 func (d *Dir) Remove(name string) error {
 	if d.ReadOnly() {
-		d.removed.Store(name, true)
 		return nil
 	}
 	if err := d.root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {

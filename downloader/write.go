@@ -1,0 +1,185 @@
+package downloader
+
+import (
+	"errors"
+	"time"
+
+	"github.com/harvest/harvest/internal/mirror/digest"
+	"github.com/harvest/harvest/internal/mirror/disk"
+	"github.com/harvest/harvest/internal/mirror/plan"
+	"github.com/harvest/harvest/internal/mirror/state"
+	"github.com/harvest/harvest/internal/mirror/store"
+	"github.com/harvest/harvest/internal/record/dates"
+	"github.com/harvest/harvest/internal/record/iso"
+)
+
+// finished is a record that has been through the chain.
+type finished struct {
+	plan.Offer
+	OriginalIdentifier string // before any modifier
+	// Stamp asks for the dateStamp to be the time at which the record changed.
+	Stamp bool
+	// Staged holds the content of a record that waits, in place of content.
+	Staged  disk.Staged
+	content *iso.Record
+}
+
+// fingerprint identifies what a record says. ncISO's dateStamp, which moves on
+// every request, is no part of that; but one that a modifier has set is.
+func fingerprint(original *iso.Record, r *Record, chain digest.Sum) digest.Sum {
+	content := r.content.Fingerprint(original.NcISO)
+	switch {
+	case r.stamp:
+		return digest.Strings(string(content[:]), "stamp")
+	case original.NcISO && r.content.DateStamp != original.DateStamp:
+		return digest.Strings(string(content[:]), string(chain[:]))
+	}
+	return content
+}
+
+// offer asks the plan what to do with a finished record, and does it.
+func (f *folder) offer(s *plan.Source, it *item, record *finished, volatile bool) {
+	before := it.Entry
+	if !before.HasFile() || before.WantedName() != record.Name {
+		// The disk is examined first, so that no worker holds the lock for that.
+		if found := f.findUnowned(record, volatile); found.Name == "" {
+			record.NameTaken = f.Exists(record.Name)
+		} else if !before.HasFile() {
+			f.planning(func(p *plan.Plan) { before = p.Adopt(s, it.ID, before, &record.Offer, found) })
+		} else {
+			record.NameTaken = found.Name != record.Name && f.Exists(record.Name)
+		}
+	}
+	var a plan.Action
+	f.planning(func(p *plan.Plan) { a = p.Offer(s, it.ID, before, &record.Offer) })
+	f.carryOut(a, record)
+}
+
+// findUnowned looks for a file that no source has and that holds some version of
+// the record. It gets the record's fingerprint if it needs no rewriting.
+func (f *folder) findUnowned(record *finished, volatile bool) state.File {
+	if f.startedEmpty {
+		return state.File{}
+	}
+	for _, name := range plan.LikelyNames(&record.Offer) {
+		info, err := f.dir.Lstat(name)
+		owned := err != nil
+		if !owned {
+			f.planning(func(p *plan.Plan) { owned = p.Owns(name) })
+		}
+		if owned {
+			continue
+		}
+		found := f.parse(name, info)
+		if found == nil || !identityOf(found).IsVersionOf(identityOf(record.content), record.OriginalIdentifier) {
+			continue
+		}
+		file := state.File{
+			Name: name, Identifier: found.Identifier, DateStamp: found.DateStamp,
+			Size: info.Size(), ModTime: info.ModTime().UnixNano(), Sum: digest.Bytes(found.Bytes),
+		}
+		ours := record.content
+		if record.Stamp && found.DateStamp != "" {
+			ours, err = ours.WithDateStamp(found.DateStamp)
+		}
+		// A file of another size was converted as it was read, and is not UTF-8.
+		if err == nil && int64(len(found.Bytes)) == file.Size && found.Fingerprint(volatile) == ours.Fingerprint(volatile) {
+			file.Fingerprint = record.Fingerprint
+		}
+		return file
+	}
+	return state.File{}
+}
+
+func identityOf(r *iso.Record) plan.Identity {
+	return plan.Identity{Identifier: r.Identifier, Title: r.Title}
+}
+
+// prepareWrite stages what a record's file is to hold, and returns the event
+// that this will be. Content that has not changed keeps its bytes and its time.
+func (f *folder) prepareWrite(c *store.Change, adds bool, record *finished) (event Event, err error) {
+	before, after := c.Before, c.After
+	var old state.File
+	if before != nil {
+		old = before.File
+	}
+	same := old.Fingerprint == after.Fingerprint
+	var kept []byte
+	if same {
+		kept = f.store.Read(old)
+	}
+
+	event = eventOf(Updated, after, "")
+	switch name := after.Name; {
+	case kept == nil:
+		if same {
+			event.Reason = "the file was missing or damaged"
+		}
+		err = f.stageContent(c, record, old.DateStamp, same)
+	case name == old.Name:
+		event.Kind, after.File = Unchanged, old
+		if info, err := f.dir.Lstat(name); err == nil {
+			after.ModTime = info.ModTime().UnixNano()
+		}
+	default:
+		event.Kind, after.DateStamp = Renamed, old.DateStamp
+		c.Staged, err = f.store.Stage(after, kept, time.Unix(0, old.ModTime))
+	}
+
+	if adds {
+		event.Kind, event.Reason = Added, ""
+		return event, err
+	}
+	if old.Name != after.Name {
+		event.PreviousFile = old.Name
+	}
+	if old.Identifier != after.Identifier {
+		event.PreviousIdentifier = old.Identifier
+	}
+	return event, err
+}
+
+func (f *folder) stageContent(c *store.Change, record *finished, previousStamp string, restoring bool) (err error) {
+	content := record.content
+	if content == nil {
+		if f.dir.ReadOnly() { // a dry run keeps no content for waiting records
+			return nil
+		}
+		if content, err = f.waiting.content(record); err != nil {
+			return err
+		}
+	}
+	if record.Stamp {
+		if !restoring { // a restored file gets its old stamp back
+			previousStamp = stampAfter(previousStamp)
+		}
+		if content, err = content.WithDateStamp(previousStamp); err != nil {
+			return err
+		}
+	}
+	c.After.DateStamp = content.DateStamp
+	c.Staged, err = f.store.Stage(c.After, content.Bytes, time.Time{})
+	return err
+}
+
+// stampAfter returns the present time, or a later one than previous whatever the
+// clock says: CKAN takes no update without that.
+func stampAfter(previous string) string {
+	now := time.Now().UTC().Truncate(time.Second)
+	if last, err := dates.Parse(previous); err == nil && !now.After(last) {
+		now = last.Add(time.Second)
+	}
+	return now.Format(time.RFC3339)
+}
+
+var errFileChanged = errors.New("its file was changed during the run")
+
+// prepareRename stages a copy of a file under its new name.
+func (f *folder) prepareRename(c *store.Change) (err error) {
+	data := f.store.Read(c.Before.File)
+	if data == nil && !f.dir.ReadOnly() {
+		return errFileChanged
+	}
+	c.Staged, err = f.store.Stage(c.After, data, time.Unix(0, c.Before.ModTime))
+	return err
+}

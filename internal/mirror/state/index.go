@@ -1,0 +1,90 @@
+package state
+
+import (
+	"iter"
+
+	"github.com/harvest/harvest/internal/mirror/digest"
+)
+
+// ID numbers a source's record for as long as the folder is open. Zero is none.
+type ID int32
+
+// Table holds a T for each ID. It grows by pages, because doubling one slice of
+// a million would double the peak of memory.
+type Table[T any] struct{ pages []*[pageSize]T }
+
+const pageSize = 1024
+
+// At returns the value for id, which starts as zero.
+func (t *Table[T]) At(id ID) *T {
+	for int(id/pageSize) >= len(t.pages) {
+		t.pages = append(t.pages, new([pageSize]T))
+	}
+	return &t.pages[id/pageSize][id%pageSize]
+}
+
+// Index gives each source and key its ID. It is not safe for concurrent use.
+type Index struct {
+	records Table[indexed]
+	count   ID
+	byKey   map[digest.Sum]ID
+}
+
+type indexed struct {
+	source, key digest.Sum
+	next        ID // with the same key, in another source
+}
+
+// NewIndex returns an empty index.
+func NewIndex() *Index { return &Index{byKey: map[digest.Sum]ID{}} }
+
+// Find returns a record's ID, or zero.
+func (x *Index) Find(source, key digest.Sum) ID {
+	id := x.byKey[key]
+	for id != 0 && x.Source(id) != source {
+		id = x.records.At(id).next
+	}
+	return id
+}
+
+// Add returns a record's ID, which is new if need be.
+func (x *Index) Add(source, key digest.Sum) ID {
+	if id := x.Find(source, key); id != 0 {
+		return id
+	}
+	x.count++
+	*x.records.At(x.count) = indexed{source, key, x.byKey[key]}
+	x.byKey[key] = x.count
+	return x.count
+}
+
+// Source returns the source that id belongs to.
+func (x *Index) Source(id ID) digest.Sum { return x.records.At(id).source }
+
+// Key returns the key that id stands for.
+func (x *Index) Key(id ID) digest.Sum { return x.records.At(id).key }
+
+// All ranges over the IDs.
+func (x *Index) All(yield func(ID) bool) {
+	for id := ID(1); id <= x.count && yield(id); id++ {
+	}
+}
+
+// WithKey ranges over the IDs that any source has for a key.
+func (x *Index) WithKey(key digest.Sum) iter.Seq[ID] {
+	return func(yield func(ID) bool) {
+		for id := x.byKey[key]; id != 0 && yield(id); id = x.records.At(id).next {
+		}
+	}
+}
+
+// SameKey ranges over the IDs that other sources have for the key of id.
+func (x *Index) SameKey(id ID) iter.Seq[ID] {
+	return func(yield func(ID) bool) {
+		for other := range x.WithKey(x.Key(id)) {
+			if other != id && !yield(other) {
+				return
+			}
+		}
+	}
+}
