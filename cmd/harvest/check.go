@@ -13,16 +13,17 @@ import (
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/feed/check"
 	"github.com/harvest/harvest/internal/job"
+	"github.com/harvest/harvest/internal/record/rules"
 )
 
 func checkCommand(console *console) *cli.Command {
-	const rules = "Rules"
+	const group = "Rules"
 	return &cli.Command{
 		Name: "check", Usage: "tell which records of a folder catalogs will refuse or misplace", ArgsUsage: "DIR",
 		Description: "The exit code is 1 if there are errors.\n\nExamples:\n  harvest check iso --for ckan\n  harvest check iso --html report.html",
 		Flags: slices.Concat(flagsOf("",
-			plainFlag{Name: "for", Arg: "CATALOG", Repeats: true, Group: rules, Usage: "add the rules of ckan, pycsw or geonetwork"},
-			plainFlag{Name: "schema", Arg: "XSD", Group: rules, Usage: "also validate against this schema, with xmllint"},
+			plainFlag{Name: "for", Arg: "CATALOG", Repeats: true, Group: group, Usage: "add the rules of ckan, pycsw or geonetwork"},
+			plainFlag{Name: "schema", Arg: "XSD", Group: group, Usage: "also validate against this schema, with xmllint"},
 			plainFlag{Name: "html", Arg: "FILE", Group: messages, Usage: "also write a self-contained page with a map of the records"},
 			jsonFlag, quietFlag,
 		), flagsOf("", job.LimitOptions...)),
@@ -65,7 +66,7 @@ func checkOptions(c *cli.Context) (check.Options, error) {
 	options := check.Options{Schema: c.String("schema"), MaxRecordSize: limits.MaxRecordSize, MaxXMLDepth: limits.MaxXMLDepth}
 	for _, names := range c.StringSlice("for") {
 		for name := range strings.SplitSeq(names, ",") {
-			catalog, err := check.ParseCatalog(name)
+			catalog, err := rules.ParseCatalog(name)
 			if err != nil {
 				return options, usagef("--for: %v", err)
 			}

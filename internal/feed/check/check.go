@@ -12,19 +12,19 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/harvest/harvest/internal/feed/folder"
 	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/fetch/reply"
+	"github.com/harvest/harvest/internal/record/rules"
 )
 
 // Options chooses the checks that run besides the general rules.
 type Options struct {
-	For           []Catalog // add these catalogs' own rules
-	Schema        string    // an XSD file to validate against, through xmllint
-	MaxRecordSize int64     // in bytes; zero means 64 MiB
-	MaxXMLDepth   int       // zero means the scanner's default
+	For           []rules.Catalog // add these catalogs' own rules
+	Schema        string          // an XSD file to validate against, through xmllint
+	MaxRecordSize int64           // in bytes; zero means 64 MiB
+	MaxXMLDepth   int             // zero means the scanner's default
 }
 
 // Folder checks every .xml file in dir and its subfolders, and changes nothing.
@@ -115,12 +115,7 @@ func (f *File) inspect(e folder.Entry, opts Options) {
 	case err != nil:
 		f.add(illFormed, err.Error())
 	default:
-		f.isRecord = true
-		f.checkFields(&record.Fields)
-		isUTF8 := len(opts.For) == 0 || utf8.Valid(data)
-		for _, catalog := range opts.For {
-			catalogRules[catalog](f, &record.Fields, isUTF8)
-		}
+		f.judge(record, data, opts.For)
 	}
 }
 

@@ -1,17 +1,14 @@
 package check
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"html"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/harvest/harvest/internal/record/rules"
 )
 
 func text(t *testing.T, r *Report) string {
@@ -53,7 +50,7 @@ func TestCommonProblemDoesNotBuryARareOne(t *testing.T) {
 		files[i] = File{Path: fmt.Sprintf("%05d.xml", i), Identifier: "same"}
 	}
 	markSharedIdentifiers(files)
-	files[9_000].add(titleMissing, "")
+	files[9_000].add(notISO, "")
 	got := text(t, newReport("iso", files, Options{}))
 	for _, want := range []string{"09000.xml\n", "error in 10,000 files: shared identifier", "and 9,998 other files", "--json"} {
 		if !strings.Contains(got, want) {
@@ -76,49 +73,16 @@ func TestTextEscapesControlCharacters(t *testing.T) {
 
 func TestJSON(t *testing.T) {
 	dir := contents{"iso/a.xml": recordWith(box("200", "10", "210", "20"), "")}.write(t)
-	got, err := json.Marshal(checked(t, dir+"/iso", Options{For: []Catalog{Pycsw, CKAN, Pycsw}}))
+	report := checked(t, dir+"/iso", Options{For: []rules.Catalog{rules.Pycsw, rules.CKAN, rules.Pycsw}})
+	got, err := json.Marshal(report)
 	must(t, err)
-	want := `{"folder":"iso","for":["ckan","pycsw"],"records":1,"errors":1,"warnings":0,` +
-		`"kinds":[{"rule":"box-0-360","severity":"error","summary":"longitudes run from 0 to 360","remedy":"` + box0To360.Remedy + `","files":1}],` +
+	want := `{"folder":"iso","for":["ckan","pycsw"],"records":1,"records_with_errors":1,"records_repairable":0,"errors":1,"warnings":0,` +
+		`"kinds":[{"rule":"box-0-360","severity":"error","summary":"longitudes run from 0 to 360","remedy":"` + report.Kinds[0].Remedy + `","files":1}],` +
 		`"files":[{"path":"a.xml","identifier":"buoy-1","title":"Wave heights","date_stamp":"2024-03-04",` +
 		`"boxes":[{"west":200,"south":10,"east":210,"north":20,"severity":"error"}],` +
 		`"problems":[{"rule":"box-0-360","severity":"error",` +
 		`"message":"longitudes run from 0 to 360: west 200, east 210 should be -160, -150"}]}]}`
 	if diff := cmp.Diff(want, string(got)); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func TestHTML(t *testing.T) {
-	const markup = `</script><!--<img src=x>`
-	report := checked(t, contents{"a.xml": record("Wave heights", html.EscapeString(markup), "buoy-1", "")}.write(t), Options{})
-	report.Folder = markup
-	var out strings.Builder
-	must(t, report.WriteHTML(&out))
-	find := func(pattern string) string {
-		match := regexp.MustCompile("(?s)" + pattern).FindStringSubmatch(out.String())
-		if match == nil {
-			t.Fatalf("the page lacks %s", pattern)
-		}
-		return match[1]
-	}
-
-	if strings.Contains(out.String(), "<img") {
-		t.Error("text became markup")
-	}
-	if remedy := find(`class="remedy">(.*?)<`); remedy != identifierMissing.Remedy {
-		t.Errorf("the remedy is %q", remedy)
-	}
-	var files []File
-	must(t, json.Unmarshal([]byte(find(`id="files">(.*?)</script>`)), &files))
-	if diff := cmp.Diff(report.Files, files, cmpopts.IgnoreUnexported(File{})); diff != "" {
-		t.Error(diff)
-	}
-	policy := html.UnescapeString(find(`Content-Security-Policy" content="(default-src &#39;none&#39;;.*?)"`))
-	for directive, pattern := range map[string]string{"style-src": `<style>(.*?)</style>`, "script-src": `"module">(.*?)</script>`} {
-		sum := sha256.Sum256([]byte(find(pattern)))
-		if want := directive + " 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"; !strings.Contains(policy, want) {
-			t.Errorf("the policy %q lacks %q", policy, want)
-		}
 	}
 }

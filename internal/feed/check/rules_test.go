@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/harvest/harvest/internal/record/rules"
 	"github.com/harvest/harvest/internal/sample/corpus"
 )
 
@@ -90,8 +91,8 @@ func TestCatalogRules(t *testing.T) {
 		{".a.xml", record(), "not-published", "not-published pycsw-file-name", "not-published"},
 	} {
 		dir := contents{test.file: test.text}.write(t)
-		for catalog, want := range map[Catalog]string{CKAN: test.ckan, Pycsw: test.pycsw, GeoNetwork: test.geonetwork} {
-			if got := brokenRules(checked(t, dir, Options{For: []Catalog{catalog}}).Files[0]); got != want {
+		for catalog, want := range map[rules.Catalog]string{rules.CKAN: test.ckan, rules.Pycsw: test.pycsw, rules.GeoNetwork: test.geonetwork} {
+			if got := brokenRules(checked(t, dir, Options{For: []rules.Catalog{catalog}}).Files[0]); got != want {
 				t.Errorf("%s for %s broke %q, want %q", test.file, catalog, got, want)
 			}
 		}
@@ -100,16 +101,16 @@ func TestCatalogRules(t *testing.T) {
 
 func TestPycswNeedsIdentification(t *testing.T) {
 	dir := contents{"a.xml": record("identificationInfo", "contentInfo")}.write(t)
-	if got := brokenRules(checked(t, dir, Options{For: []Catalog{Pycsw}}).Files[0]); !strings.Contains(got, "pycsw-identification") {
+	if got := brokenRules(checked(t, dir, Options{For: []rules.Catalog{rules.Pycsw}}).Files[0]); !strings.Contains(got, "pycsw-identification") {
 		t.Errorf("broke only %q", got)
 	}
 }
 
 func TestParseCatalog(t *testing.T) {
-	if got, err := ParseCatalog("GeoNetwork"); got != GeoNetwork || err != nil {
+	if got, err := rules.ParseCatalog("GeoNetwork"); got != rules.GeoNetwork || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := ParseCatalog("dkan"); err == nil || !strings.Contains(err.Error(), "ckan, pycsw or geonetwork") {
+	if _, err := rules.ParseCatalog("dkan"); err == nil || !strings.Contains(err.Error(), "ckan, pycsw or geonetwork") {
 		t.Errorf("got %v, want the choices", err)
 	}
 }
@@ -122,7 +123,7 @@ func TestValidCorpusRecordsHaveOnlyTrueErrors(t *testing.T) {
 	got := map[string][]string{}
 	for _, f := range checked(t, corpus.Path(t, "corpus/iso"), Options{}).Files {
 		for _, problem := range f.Problems {
-			if valid[f.Path] && problem.Severity == Error {
+			if valid[f.Path] && problem.Severity == rules.Error {
 				got[f.Path] = append(got[f.Path], problem.Rule)
 			}
 		}
@@ -141,7 +142,7 @@ func TestValidCorpusRecordsHaveOnlyTrueErrors(t *testing.T) {
 func TestManualListsEveryRule(t *testing.T) {
 	manual, err := os.ReadFile("../../../docs/check.md")
 	must(t, err)
-	for _, rule := range rules {
+	for _, rule := range rules.All() {
 		if row := "| `" + rule.Name + "` | " + string(rule.Severity) + " |"; !strings.Contains(string(manual), row) {
 			t.Errorf("no row starts with %s", row)
 		}

@@ -1,4 +1,4 @@
-package check
+package rules
 
 import (
 	"fmt"
@@ -11,9 +11,9 @@ import (
 )
 
 var (
-	periodBackwards = define("period-backwards", Error, "time range runs backwards",
+	periodBackwards = Define("period-backwards", Error, "time range runs backwards",
 		"Swap its begin and end. "+correctValue)
-	periodUnreadable = define("period-unreadable", Warning, "unreadable time range",
+	periodUnreadable = Define("period-unreadable", Warning, "unreadable time range",
 		`Use ISO 8601 dates, and for an open end an empty element with indeterminatePosition="now". `+correctValue)
 )
 
@@ -21,9 +21,9 @@ var (
 // allows and that records of past climates use.
 var beyondCalendar = regexp.MustCompile(`^(-\d{4,}|\d{5,7})(-|$)`)
 
-func (f *File) checkPeriod(period iso.Period) {
-	begin, hasBegin := f.readPosition("begin", period.Begin)
-	end, hasEnd := f.readPosition("end", period.End)
+func (j *judge) checkPeriod(period iso.Period) {
+	begin, hasBegin := j.readPosition("begin", period.Begin)
+	end, hasEnd := j.readPosition("end", period.End)
 	if !hasBegin || !hasEnd {
 		return
 	}
@@ -35,17 +35,17 @@ func (f *File) checkPeriod(period iso.Period) {
 		backwards = last[:shared] < first[:shared]
 	}
 	if backwards {
-		f.add(periodBackwards, "from "+period.Begin+" to "+period.End)
+		j.add(periodBackwards, "from "+period.Begin+" to "+period.End)
 	}
 }
 
-func (f *File) readPosition(name, text string) (t time.Time, ok bool) {
+func (j *judge) readPosition(name, text string) (t time.Time, ok bool) {
 	if text == "" {
 		return time.Time{}, false
 	}
 	t, err := dates.Parse(text)
 	if err != nil && !beyondCalendar.MatchString(text) {
-		f.add(periodUnreadable, fmt.Sprintf("the %s is %.60q", name, text))
+		j.add(periodUnreadable, fmt.Sprintf("the %s is %.60q", name, text))
 	}
 	return t, err == nil
 }

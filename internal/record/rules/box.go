@@ -1,4 +1,4 @@
-package check
+package rules
 
 import (
 	"fmt"
@@ -9,17 +9,17 @@ import (
 )
 
 var (
-	boxMissing = define("box-missing", Warning, "no bounding box",
+	boxMissing = Define("box-missing", Warning, "no bounding box",
 		"A search by area will not find the record. Add a box at the source, unless the data has no place.")
-	boxUnreadable = define("box-unreadable", Error, "unreadable bounding box",
+	boxUnreadable = Define("box-unreadable", Error, "unreadable bounding box",
 		"Each of the four sides needs a number with a decimal point, not a comma. "+correctValue)
-	box0To360 = define("box-0-360", Error, "longitudes run from 0 to 360",
+	box0To360 = Define("box-0-360", Error, "longitudes run from 0 to 360",
 		"Subtract 360 from those over 180; west may then exceed east. "+correctValue)
-	boxOutOfRange = define("box-out-of-range", Error, "bounding box off the globe",
+	boxOutOfRange = Define("box-out-of-range", Error, "bounding box off the globe",
 		"Look for swapped axes, projected coordinates or a fill value. "+correctValue)
-	boxUpsideDown = define("box-upside-down", Error, "south lies above north",
+	boxUpsideDown = Define("box-upside-down", Error, "south lies above north",
 		"Swap the two latitudes. "+correctValue)
-	boxAtOrigin = define("box-at-origin", Warning, "bounding box is the point 0, 0",
+	boxAtOrigin = Define("box-at-origin", Warning, "bounding box is the point 0, 0",
 		"This is usually a placeholder, and puts the record in the Gulf of Guinea. "+correctValue)
 )
 
@@ -33,29 +33,39 @@ type Box struct {
 	Severity Severity `json:"severity,omitempty"` // of the box's own problem, if it has one
 }
 
-func (f *File) checkBoxes(written []iso.Box) {
+func (j *judge) checkBoxes() {
 	missing := true
-	for _, sides := range written {
+	for _, sides := range j.Boxes {
 		if sides == (iso.Box{}) {
 			continue
 		}
 		missing = false
 		box, err := parseBox(sides)
 		if err != nil {
-			f.add(boxUnreadable, err.Error())
+			j.add(boxUnreadable, err.Error())
 			continue
 		}
-		f.Boxes = append(f.Boxes, f.checkBox(box))
+		j.checkBox(box)
 	}
 	if missing {
-		f.add(boxMissing, "")
+		j.add(boxMissing, "")
 	}
 }
 
+// Boxes returns those of a record's boxes that have four numbers.
+func Boxes(record *iso.Record) (boxes []Box) {
+	for _, sides := range record.Boxes {
+		if box, err := parseBox(sides); err == nil {
+			boxes = append(boxes, new(judge).checkBox(box))
+		}
+	}
+	return boxes
+}
+
 // checkBox returns b with its severity.
-func (f *File) checkBox(b Box) Box {
+func (j *judge) checkBox(b Box) Box {
 	fault := func(rule *Rule, detail string) {
-		f.add(rule, detail)
+		j.add(rule, detail)
 		b.Severity = rule.Severity
 	}
 	least, most := min(b.West, b.East), max(b.West, b.East)
