@@ -16,12 +16,11 @@ import (
 // knew of it. It is always UTF-8, and keeps its bytes until it is edited.
 type Record struct {
 	collectors.Ref
+	draftHolder
 
 	ctx     context.Context
-	content *iso.Record
-	tree    *etree.Document // built when first asked for
-	edited  bool            // tree is ahead of content
-	broken  error           // an edit gave something that is no ISO record
+	content *iso.Record // as of the last call of checked
+	broken  error       // an edit gave something that is no ISO record
 
 	step       int // the modifier now running
 	notes      []note
@@ -30,6 +29,9 @@ type Record struct {
 	uniqueStep int
 	asked      *label // set only on the record that identifies a named function
 }
+
+// draftHolder gives the ready-made modifiers the draft, with no exported name.
+type draftHolder = iso.Holder
 
 type note struct {
 	step int
@@ -43,7 +45,11 @@ func NewRecord(ref collectors.Ref, data []byte) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Record{Ref: ref, ctx: context.Background(), content: content}, nil
+	return newRecord(context.Background(), ref, content), nil
+}
+
+func newRecord(ctx context.Context, ref collectors.Ref, content *iso.Record) *Record {
+	return &Record{Ref: ref, draftHolder: iso.Hold(content), ctx: ctx, content: content}
 }
 
 // Context is cancelled when the run is.
@@ -52,13 +58,9 @@ func (r *Record) Context() context.Context { return r.ctx }
 // checked returns the content with every edit in it. Writing and checking the
 // tree waits until now, so that a chain of edits pays for it once.
 func (r *Record) checked() *iso.Record {
-	if r.edited {
-		r.edited = false
-		if content, err := r.content.FromDocument(r.tree); err != nil {
-			r.broken = fmt.Errorf("an edit spoilt the record: %w", err)
-		} else {
-			r.content = content
-		}
+	var err error
+	if r.content, err = iso.DraftOf(r).Record(); err != nil {
+		r.broken = fmt.Errorf("an edit spoilt the record: %w", err)
 	}
 	return r.content
 }
@@ -67,16 +69,16 @@ func (r *Record) checked() *iso.Record {
 func (r *Record) Bytes() []byte { return r.checked().Bytes }
 
 // Root returns the name of the root element.
-func (r *Record) Root() xml.Name { return r.checked().Root }
+func (r *Record) Root() xml.Name { return iso.DraftOf(r).Fields().Root }
 
 // FileIdentifier returns the record's own identifier, or "".
-func (r *Record) FileIdentifier() string { return r.checked().Identifier }
+func (r *Record) FileIdentifier() string { return iso.DraftOf(r).Fields().Identifier }
 
 // Title returns the title of the resource, or "".
-func (r *Record) Title() string { return r.checked().Title }
+func (r *Record) Title() string { return iso.DraftOf(r).Fields().Title }
 
 // DateStamp returns the date of the metadata as written, or "".
-func (r *Record) DateStamp() string { return r.checked().DateStamp }
+func (r *Record) DateStamp() string { return iso.DraftOf(r).Fields().DateStamp }
 
 // SetBytes replaces the record by data, which is checked as a download is.
 func (r *Record) SetBytes(data []byte) error {
@@ -88,23 +90,17 @@ func (r *Record) SetBytes(data []byte) error {
 }
 
 func (r *Record) replace(content *iso.Record) {
-	if content != r.content {
-		r.content, r.tree, r.edited = content, nil, false
-	}
+	r.content, r.draftHolder = content, iso.Hold(content)
 }
 
 // Edit passes the record's tree to edit, which reports whether it changed it.
 // Whatever edit leaves alone stays equal under C14N. An edit that leaves no
 // well-formed ISO record fails the record.
-func (r *Record) Edit(edit func(doc *etree.Document) (changed bool, err error)) (err error) {
-	if r.tree == nil {
-		if r.tree, err = r.content.Document(); err != nil {
-			return err
-		}
-	}
-	changed, err := edit(r.tree)
-	r.edited = r.edited || changed
-	return err
+func (r *Record) Edit(edit func(doc *etree.Document) (changed bool, err error)) error {
+	return iso.DraftOf(r).Edit(func(doc *etree.Document) (bool, error) {
+		iso.Whole(&doc.Element)
+		return edit(doc)
+	})
 }
 
 // Query evaluates an XPath 1.0 expression, in which the usual ISO prefixes are

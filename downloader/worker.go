@@ -116,7 +116,7 @@ func (w *worker) keep(it *item) {
 
 // modify takes a record through the chain, and offers the result to the folder.
 func (w *worker) modify(ctx context.Context, it *item, content *iso.Record, validators collectors.Validators) (differs bool) {
-	record := &Record{Ref: it.ref, ctx: ctx, content: content}
+	record := newRecord(ctx, it.ref, content)
 	record.Content, record.Loader, record.Obtain = nil, nil, nil
 	record.FileName = cmp.Or(record.FileName, digest.Strings(record.Key).String())
 
