@@ -30,6 +30,9 @@ type Ref struct {
 	// Size is that of the data, not of the record, in bytes.
 	Size   int64    `json:"size,omitempty"`
 	Access []Access `json:"access,omitempty"`
+	// Metadata is what else the listing says about the dataset, or nil. Refs may
+	// share it, so it must not be changed. Version has to cover it.
+	Metadata *Metadata `json:"-"`
 	// Columns are the other cells of a table's row, by lower-case heading.
 	Columns map[string]string `json:"columns,omitempty"`
 

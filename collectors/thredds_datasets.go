@@ -73,7 +73,7 @@ func (l *threddsListing) judge(catalog *thredds.Catalog, dataset *thredds.Datase
 		URL: catalog.RecordURL(service.URL, id), Key: decision.Key,
 		FileName: flatName(service.Path),
 		ID:       id, Name: dataset.Name, Modified: modified, Size: max(dataset.Size, 0),
-		Access: dataAccess(l.access), Version: dataset.Version(),
+		Access: dataAccess(l.access), Metadata: dataset.Metadata(), Version: dataset.Version(),
 	}, decision, nil
 }
 

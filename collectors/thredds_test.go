@@ -46,7 +46,7 @@ func TestThreddsRef(t *testing.T) {
 	want := []collectors.Ref{{
 		URL: host + "/thredds/iso/sst/a.nc?dataset=A%201&catalog=http%3A%2F%2F" + strings.Replace(name, ":", "%3A", 1) + "%2Fthredds%2Fcatalog%2Fsst%2Fcatalog.xml",
 		Key: name + "/thredds/iso/sst/a.nc A 1", Group: name + "/thredds/catalog/sst/catalog.xml",
-		FileName: "sst_a.nc.xml", ID: "A 1", Name: "March", Modified: modified, Size: 2500,
+		FileName: "sst_a.nc.xml", ID: "A 1", Name: "March", Modified: modified, Size: 2500, Metadata: &collectors.Metadata{DataType: "Grid"},
 	}}
 	got := listCatalog(t, collectors.Thredds{URL: host}).refs
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(collectors.Ref{}, "Access", "Version")); diff != "" {

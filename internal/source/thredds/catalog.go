@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/harvest/harvest/internal/record/dates"
 )
 
 // Catalog is a parsed catalog document.
@@ -36,10 +34,11 @@ type Dataset struct {
 	// Size is the dataset's own dataSize in bytes, or -1.
 	Size int64
 
-	parent   *Dataset
-	modified string
-	entry    uint64 // a hash of the element without the datasets in it
-	rare     *rareParts
+	parent      *Dataset
+	modified    string
+	entry       uint64 // a hash of the element without the datasets in it
+	rare        *rareParts
+	description *description
 }
 
 // rareParts are what the files of a directory scan never have. They are kept
@@ -101,38 +100,18 @@ func (d *Dataset) Modified() time.Time {
 	if text == "" {
 		return time.Time{}
 	}
-	if text == "present" {
+	if text == present {
 		return time.Now().UTC().Truncate(24 * time.Hour)
 	}
-	if t, ok := parseOffsetDate(text); ok {
-		return t
-	}
-	t, _ := dates.Parse(text)
+	t, _ := parseDate(text)
 	return t
-}
-
-// secondsIn holds plain numbers because a Duration ends at 292 years, and models
-// count their days from the year 1.
-var secondsIn = map[string]float64{"second": 1, "minute": 60, "hour": 3600, "day": 86400}
-
-// parseOffsetDate reads the udunits form, "20 days since 1991-01-01".
-func parseOffsetDate(text string) (time.Time, bool) {
-	offset, since, found := strings.Cut(text, " since ")
-	if !found {
-		return time.Time{}, false
-	}
-	number, unit, _ := strings.Cut(offset, " ")
-	count, countErr := strconv.ParseFloat(number, 64)
-	epoch, epochErr := dates.Parse(since)
-	step, known := secondsIn[strings.TrimSuffix(strings.TrimSpace(unit), "s")]
-	return time.Unix(epoch.Unix()+int64(count*step), 0).UTC(), known && countErr == nil && epochErr == nil
 }
 
 // Version changes whenever the dataset's entry or the metadata it inherits does.
 // It is empty unless the dataset is a plain file with its own date and size,
 // since for anything else those can stay the same while the content changes.
 func (d *Dataset) Version() string {
-	if d.modified == "" || d.Size < 0 || d.isVirtual() || d.Modified().IsZero() || d.modified == "present" {
+	if d.modified == "" || d.Size < 0 || d.isVirtual() || d.Modified().IsZero() || d.modified == present {
 		return ""
 	}
 	version := strconv.AppendUint(make([]byte, 0, 64), d.entry, 36)

@@ -146,6 +146,10 @@ func (p *parser) readDataset(parent *Dataset) {
 	d := &Dataset{URLPath: p.Attr("", "urlPath"), Alias: p.Attr("", "alias") != "", Size: -1, parent: parent}
 	d.ID, d.Name = tailOf(d.URLPath, p.Attr("", "ID")), tailOf(d.URLPath, p.Attr("", "name"))
 	d.nameService(p.Attr("", "serviceName"), inAttribute)
+	if authority, dataType := p.Attr("", "authority"), p.Attr("", "dataType"); authority != "" || dataType != "" {
+		own := d.metadata(false)
+		own.Authority, own.DataType = authority, dataType
+	}
 	p.catalog.Datasets = append(p.catalog.Datasets, d)
 
 	d.entry = xxh3.Hash(p.Raw())
@@ -191,10 +195,12 @@ func (p *parser) readOwn(d *Dataset, rank serviceRank) {
 	case p.is("serviceName"):
 		d.nameService(p.readText(), rank)
 	case p.isModifiedDate():
-		d.modified = cmp.Or(d.modified, p.readText())
+		d.modified = cmp.Or(d.modified, p.readDate())
 	case p.is("dataSize"):
 		units := p.Attr("", "units")
 		d.Size = parseSize(p.readText(), units)
+	default:
+		p.readDescription(d, false)
 	}
 }
 
@@ -215,7 +221,9 @@ func (p *parser) readMetadata(d *Dataset, inherited bool) {
 		case p.is("serviceName"):
 			d.extra().heritableService = p.readText()
 		case p.isModifiedDate():
-			d.extra().heritableModified = cmp.Or(d.extra().heritableModified, p.readText())
+			d.extra().heritableModified = cmp.Or(d.extra().heritableModified, p.readDate())
+		default:
+			p.readDescription(d, true)
 		}
 	}
 	if inherited {
