@@ -69,7 +69,7 @@ func (g GeoNetwork) Collect(ctx context.Context, session *Session) iter.Seq2[Ref
 }
 
 func (g GeoNetwork) connect(ctx context.Context, session *Session, at geonetwork.Location) (*geoNetworkLoader, error) {
-	site, err := geonetwork.Connect(ctx, protocolClient{Session: session}, at)
+	site, err := geonetwork.Connect(ctx, protocolClient{Session: session}, at, session.Network().Header)
 	if err != nil {
 		return nil, err
 	}

@@ -9,12 +9,14 @@ import (
 	"time"
 )
 
-// A csw is the CSW 2.0.2 service of a pycsw or a GeoNetwork.
+// A csw is the CSW 2.0.2 service of a pycsw, a deegree or a GeoNetwork.
 type csw struct {
 	store      *store
 	recordSize int
 
 	pycsw        bool
+	deegree      bool
+	maxMatches   int // how many records are counted from a page's start; 0 for all
 	transactions bool
 	refuseSort   bool
 	pageCap      int // applied in silence; 0 for none
@@ -126,7 +128,7 @@ func (c *csw) search(request *cswRequest, caller audience) ([]*Entry, *exception
 	default:
 		return nil, invalid("typenames", "Invalid typeNames parameter value: "+request.typeNames)
 	}
-	order, known := cswOrders[queryable(request.sortName)]
+	order, known := cswOrders[c.queryable(request.sortName)]
 	if !known || c.refuseSort && request.sortName != "" {
 		return nil, invalid("sortby", "Invalid SortBy propertyname: "+request.sortName)
 	}
@@ -160,6 +162,11 @@ func (c *csw) getRecords(buf *bytes.Buffer, request *cswRequest, caller audience
 		size = min(size, c.pageCap)
 	}
 
+	matched := len(found)
+	if c.maxMatches > 0 {
+		size, matched = min(size, c.maxMatches), start-1+len(page(found, start-1, c.maxMatches))
+	}
+
 	records := borrowBuffer()
 	defer buffers.Put(records)
 	returned, x := c.writeRecords(records, page(found, start-1, size), request, c.onPoison)
@@ -170,7 +177,7 @@ func (c *csw) getRecords(buf *bytes.Buffer, request *cswRequest, caller audience
   <csw:SearchStatus timestamp="%s"/>
   <csw:SearchResults numberOfRecordsMatched="%d" numberOfRecordsReturned="%d" elementSet="%s" nextRecord="%d">
 `, c.envelopeNamespaces(), time.Now().UTC().Format(time.RFC3339),
-		len(found), returned, escape(cmp.Or(request.elementSet, "summary")), c.nextRecord(start, returned, len(found)))
+		matched, returned, escape(cmp.Or(request.elementSet, "summary")), c.nextRecord(start, returned, matched))
 	buf.Write(records.Bytes())
 	buf.WriteString("  </csw:SearchResults>\n</csw:GetRecordsResponse>\n")
 	return nil
@@ -183,6 +190,8 @@ func (c *csw) getRecordByID(buf *bytes.Buffer, request *cswRequest, caller audie
 	var found []*Entry
 	for _, id := range request.ids {
 		switch e := c.store.lookup(id); {
+		case e == nil && c.deegree:
+			return failure("", "There is no metadata with the identifier "+id)
 		case e == nil:
 		case !caller.mayView(e):
 			return failure("", "OperationNotAllowedEx : Operation not allowed")

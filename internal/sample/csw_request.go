@@ -138,8 +138,11 @@ func number(value string, fallback int) (int, error) {
 	return strconv.Atoi(value)
 }
 
-// queryable drops the prefix and the case of a property name.
-func queryable(name string) string {
+// queryable drops the prefix and the case of a property name. deegree alone minds them.
+func (c *csw) queryable(name string) string {
+	if c.deegree && name == "dc:identifier" {
+		return name
+	}
 	return strings.ToLower(name[strings.LastIndexByte(name, ':')+1:])
 }
 
@@ -153,7 +156,7 @@ func (c *csw) compileFilter(operator *etree.Element) (predicate, error) {
 	if operator == nil {
 		return everything, nil
 	}
-	property, literal := queryable(textAt(operator, "PropertyName")), textAt(operator, "Literal")
+	property, literal := c.queryable(textAt(operator, "PropertyName")), textAt(operator, "Literal")
 	switch tag := operator.Tag; {
 	case tag == "Filter", tag == "Not", tag == "And", tag == "Or":
 		return c.compileLogic(operator)

@@ -34,6 +34,7 @@ type GeoNetworkOptions struct {
 	// Username and Password make the one account. It sees private entries and
 	// may publish.
 	Username, Password string
+	Token              string // signs in as that account when sent as a Bearer; any other is ignored
 
 	Window      int  // of Elasticsearch on 4.4; the default is 15,000
 	BlockSearch bool // a proxy answers the native search with 403
@@ -157,6 +158,9 @@ func (g *GeoNetwork) deny(c call) {
 // authenticate fails only for wrong credentials. 2.6 ignores Basic.
 func (g *GeoNetwork) authenticate(c *call) bool {
 	if cookie, err := c.r.Cookie("JSESSIONID"); err == nil && cookie.Value == g.session {
+		c.signedIn = true
+	}
+	if g.options.Token != "" && c.r.Header.Get("Authorization") == "Bearer "+g.options.Token {
 		c.signedIn = true
 	}
 	if username, password, sent := c.r.BasicAuth(); sent && g.options.Version != GeoNetwork26 {

@@ -174,8 +174,9 @@ func (g *GeoNetwork) deleteListed(c call) {
 
 // share answers PUT {id}/unpublish and {id}/group. Entries keep no group.
 func (g *GeoNetwork) share(c call, path string) {
-	id, change, _ := strings.Cut(path, "/")
-	group, _ := io.ReadAll(c.r.Body) // half a number is no group
+	escaped, change, _ := strings.Cut(path, "/")
+	id, _ := url.PathUnescape(escaped) // the server has parsed the path
+	group, _ := io.ReadAll(c.r.Body)   // half a number is no group
 	switch e := cmp.Or(g.lookup(id), g.lookupID(id)); {
 	case e != nil && change == "unpublish":
 		private := *e

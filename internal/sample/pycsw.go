@@ -57,6 +57,16 @@ func NewPycsw(options PycswOptions) *Pycsw {
 	return p
 }
 
+// NewDeegree returns an empty server with the habits of deegree 3 in place of pycsw's.
+// It does not know dc:identifier, wants a Constraint in an Update, and refuses to give
+// records by identifier if one is missing. With maxMatches above zero it counts only
+// that many records from the start of a page.
+func NewDeegree(maxMatches int) *Pycsw {
+	p := &Pycsw{store: newStore(), options: PycswOptions{Transactions: true}}
+	p.csw = csw{store: p.store, deegree: true, transactions: true, maxMatches: maxMatches, nextRecord: zeroAtEnd, modified: (*Entry).stamp}
+	return p
+}
+
 func (p *Pycsw) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodPost && p.options.RedirectPOST && !strings.HasSuffix(r.URL.Path, "/") {
 		http.Redirect(w, r, r.URL.Path+"/", http.StatusMovedPermanently)
@@ -97,7 +107,7 @@ func (p *Pycsw) transact(buf *bytes.Buffer, request *cswRequest) *exception {
 		apply       func(*etree.Element) (int, *exception)
 	}{
 		{"Insert/*", "csw:totalInserted", p.insert},
-		{"Update/*", "csw:totalUpdated", p.update},
+		{"Update", "csw:totalUpdated", p.update},
 		{"Delete", "csw:totalDeleted", p.deleteMatching},
 	}
 	var totals []string
@@ -130,8 +140,19 @@ func (p *Pycsw) insert(record *etree.Element) (int, *exception) {
 	return 1, nil
 }
 
-func (p *Pycsw) update(record *etree.Element) (int, *exception) {
-	e, x := p.accept(record)
+func (p *Pycsw) update(action *etree.Element) (int, *exception) {
+	children := action.ChildElements()
+	switch {
+	case p.csw.deegree && action.SelectElement("Constraint") == nil:
+		return 0, invalid("", "A constraint must be specified!")
+	case p.csw.deegree:
+		if found, x := p.matching(action); len(found) == 0 {
+			return 0, x
+		}
+	case len(children) != 1: // taken for a change of properties, of which there are none
+		return 0, nil
+	}
+	e, x := p.accept(children[0])
 	if x != nil || p.lookup(e.UUID) == nil {
 		return 0, x
 	}
@@ -139,21 +160,28 @@ func (p *Pycsw) update(record *etree.Element) (int, *exception) {
 	return 1, nil
 }
 
-// deleteMatching also deletes the children of what it matches.
-func (p *Pycsw) deleteMatching(action *etree.Element) (int, *exception) {
+// matching returns the entries that the Constraint of an action selects.
+func (p *Pycsw) matching(action *etree.Element) ([]*Entry, *exception) {
 	filter, x := filterOf(action.SelectElement("Constraint"))
 	if x != nil {
-		return 0, x
+		return nil, x
 	}
 	matches, err := p.csw.compileFilter(filter)
 	if err != nil {
-		return 0, failure("service", err.Error())
+		return nil, failure("service", err.Error())
 	}
-	parents := p.search(sorting{}, matches)
-	isChild := func(e *Entry) bool {
-		return slices.ContainsFunc(parents, func(parent *Entry) bool { return parent.UUID == e.Parent })
+	return p.search(sorting{}, matches), nil
+}
+
+// deleteMatching also deletes the children of what it matches, unless as deegree.
+func (p *Pycsw) deleteMatching(action *etree.Element) (int, *exception) {
+	found, x := p.matching(action)
+	if x != nil {
+		return 0, x
 	}
-	doomed := p.search(sorting{}, anyOf(matches, isChild))
+	doomed := p.search(sorting{}, func(e *Entry) bool {
+		return slices.ContainsFunc(found, func(match *Entry) bool { return match == e || match.UUID == e.Parent && !p.csw.deegree })
+	})
 	for _, e := range doomed {
 		p.Delete(e.UUID)
 	}

@@ -72,7 +72,7 @@ func (s *store) lookup(key string) *Entry {
 }
 
 func (s *store) lookupID(id string) *Entry {
-	entries := s.index(byIDText)
+	entries, id := s.index(byIDText), strings.TrimLeft(id, "0") // it is read as a number
 	i, found := slices.BinarySearchFunc(entries, id, func(e *Entry, id string) int { return strings.Compare(byIDText.value(e), id) })
 	if !found {
 		return nil

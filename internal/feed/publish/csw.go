@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -29,6 +31,9 @@ type cswCatalog struct {
 	// prefilled is set while records that are new to the state turn out to be in
 	// the catalog already, as they are after the state was lost.
 	prefilled atomic.Bool
+	// constrainsUpdates is set once the catalog has asked for a Constraint in an
+	// Update, as deegree does. pycsw ignores the record in such an Update.
+	constrainsUpdates atomic.Bool
 }
 
 // put starts with the likelier of Insert and Update, as CSW has no upsert.
@@ -36,30 +41,44 @@ func (c *cswCatalog) put(ctx context.Context, record *iso.Record, before *entry)
 	if hasCSWElement(record) {
 		return "", errors.New("not sent, as the record holds CSW elements, which the catalog could carry out as commands")
 	}
-	action, err := c.upsert(ctx, record.Element(), before.accepted() || c.prefilled.Load())
+	action, err := c.upsert(ctx, record, before.accepted() || c.prefilled.Load())
 	if !before.accepted() && err == nil {
 		c.prefilled.Store(action == Updated)
 	}
 	return action, err
 }
 
-func (c *cswCatalog) upsert(ctx context.Context, record []byte, likelyThere bool) (Action, error) {
+func (c *cswCatalog) upsert(ctx context.Context, record *iso.Record, likelyThere bool) (Action, error) {
 	if likelyThere {
-		if n, err := c.transact(ctx, "Update", record, "totalUpdated"); n > 0 || err != nil {
+		if n, err := c.update(ctx, record); n > 0 || err != nil {
 			return Updated, err
 		}
 	}
-	n, refusal := c.transact(ctx, "Insert", record, "totalInserted")
+	n, refusal := c.transact(ctx, "Insert", record.Element(), "totalInserted")
 	if n > 0 || refusal != nil && !isAboutRequest(refusal) {
 		return Inserted, refusal
 	}
 	// A duplicate has no code of its own, and is also what a repeated Insert meets
 	// if the first reply was lost.
-	n, err := c.transact(ctx, "Update", record, "totalUpdated")
+	n, err := c.update(ctx, record)
 	if n > 0 || err != nil && !isAboutRequest(err) {
 		return Updated, err
 	}
 	return "", cmp.Or(refusal, err, errors.New("the catalog stored nothing and gave no reason"))
+}
+
+var missingConstraint = regexp.MustCompile(`(?i)constraint (must be|is) (specified|required|missing)|missing constraint`)
+
+// update returns how many records it replaced.
+func (c *cswCatalog) update(ctx context.Context, record *iso.Record) (int, error) {
+	if !c.constrainsUpdates.Load() {
+		n, err := c.transact(ctx, "Update", record.Element(), "totalUpdated")
+		if !isAboutRequest(err) || !missingConstraint.MatchString(err.Error()) {
+			return n, err
+		}
+		c.constrainsUpdates.Store(true)
+	}
+	return c.transact(ctx, "Update", slices.Concat(record.Element(), constraint(csw.ISOIdentifier, record.Identifier)), "totalUpdated")
 }
 
 // isAboutRequest reports whether the catalog refused this request, not every one.
@@ -78,7 +97,10 @@ func hasCSWElement(record *iso.Record) bool {
 }
 
 func (c *cswCatalog) remove(ctx context.Context, identifier string) error {
-	_, err := c.transact(ctx, "Delete", constraint("dc:identifier", identifier), "totalDeleted")
+	_, err := c.transact(ctx, "Delete", constraint(csw.ISOIdentifier, identifier), "totalDeleted")
+	if isAboutRequest(err) { // the catalog may lack the ISO profile
+		_, err = c.transact(ctx, "Delete", constraint(csw.CoreIdentifier, identifier), "totalDeleted")
+	}
 	return err
 }
 

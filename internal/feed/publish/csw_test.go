@@ -89,3 +89,32 @@ func TestClosedCSWStopsAtOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestDeegreeTakesUpdatesAndWithdrawals(t *testing.T) {
+	f := newFixture(t, publish.CSW, "/csw", sample.NewDeegree(0))
+	f.target.Prune, f.target.Network.Workers = true, 1
+	f.add("a", "b", "c", "d")
+	f.publish(counts{Inserted: 4})
+
+	f.write("a.xml", sample.Entry{UUID: "a", Title: "Edited"})
+	f.write("b.xml", sample.Entry{UUID: "b", Title: "Edited"})
+	f.write("c.xml", sample.Entry{UUID: "c", Title: "Edited"})
+	f.Delete("c")
+	f.remove("d.xml")
+	f.publish(counts{Updated: 2, Inserted: 1, Withdrawn: 1})
+	f.wantRequests("<csw:Update>", 4) // only the first lacks its Constraint
+	f.wantCatalog("a", "b", "c")
+	if e, _ := f.Entry("a"); e.Title != "Edited" {
+		t.Errorf("the catalog has the title %q", e.Title)
+	}
+}
+
+func TestWithdrawalNeedsNoISOProfile(t *testing.T) {
+	f := pycsw(t, sample.PycswOptions{})
+	f.target.ForcePrune = true
+	f.add("a", "b")
+	f.publish(counts{Inserted: 2})
+	f.remove("a.xml")
+	f.on(">apiso:", answer(http.StatusOK, `<ExceptionReport><Exception exceptionCode="InvalidParameterValue"/></ExceptionReport>`))
+	f.publish(counts{Unchanged: 1, Withdrawn: 1})
+}

@@ -23,6 +23,7 @@ import (
 type geoNetworkCatalog struct {
 	client  *fetch.Client
 	at      geonetwork.Location
+	header  http.Header // the user's, which may sign in
 	sharing sharing
 
 	// The first write signs in, so that a run with nothing to do makes no request.
@@ -42,7 +43,7 @@ func (g *geoNetworkCatalog) ready(ctx context.Context) error {
 }
 
 func (g *geoNetworkCatalog) connect(ctx context.Context) error {
-	site, err := geonetwork.Connect(ctx, g.client, g.at)
+	site, err := geonetwork.Connect(ctx, g.client, g.at, g.header)
 	if err != nil {
 		return err
 	}
@@ -142,17 +143,20 @@ func (g *geoNetworkCatalog) put(ctx context.Context, record *iso.Record, before 
 		return "", err
 	}
 	// Until 4.2.5 an overwritten record was made anew, with the sharing just sent.
-	if before != nil && !g.version.Before(4, 2, 5) {
+	if before != nil && before.sharing != g.sharing && !g.version.Before(4, 2, 5) {
 		for id := range report.MetadataInfos {
-			err = g.reshare(ctx, id, before.sharing)
+			err = g.reshare(ctx, record.Identifier, id, before.sharing)
 		}
 	}
 	return expectedAction(before), err
 }
 
 // reshare makes the changes that overwriting a record in place does not.
-func (g *geoNetworkCatalog) reshare(ctx context.Context, id string, old sharing) error {
-	record := "records/" + url.PathEscape(id)
+func (g *geoNetworkCatalog) reshare(ctx context.Context, uuid, id string, old sharing) error {
+	record, err := g.recordPath(ctx, uuid, id)
+	if err != nil {
+		return fmt.Errorf("finding the record, to change its sharing: %w", err)
+	}
 	if old.Public && !g.sharing.Public {
 		if err := g.call(ctx, http.MethodPut, record+"/unpublish", nil, expectNothing); err != nil {
 			return fmt.Errorf("making the record private, which takes the Reviewer profile: %w", err)
@@ -164,6 +168,26 @@ func (g *geoNetworkCatalog) reshare(ctx context.Context, id string, old sharing)
 		}
 	}
 	return nil
+}
+
+// recordPath returns the API's path for the record with that uuid and numeric id.
+func (g *geoNetworkCatalog) recordPath(ctx context.Context, uuid, id string) (string, error) {
+	if geonetwork.FitsPath(uuid) {
+		return "records/" + url.PathEscape(uuid), nil
+	}
+	for _, number := range geonetwork.Spellings(id) {
+		path := "records/" + url.PathEscape(number)
+		body, err := g.client.Bytes(ctx, fetch.Request{
+			URL: g.at.API(path + geonetwork.XMLView), Header: http.Header{"Accept": {"application/xml"}},
+		})
+		if err != nil && !csw.Refused(err) {
+			return "", err
+		}
+		if record, err := iso.Parse(body, 0); err == nil && record.Identifier == uuid {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("the catalog does not give it by its id, %s", id)
 }
 
 // remove names the record in the query. In the path, a slash would be refused

@@ -158,3 +158,32 @@ func TestClosedGeoNetworkStopsAtOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestUnpublishingSparesTheRecordNamedLikeOurID(t *testing.T) {
+	for _, uuid := range []string{"ours", "doi:10.1/ours"} {
+		t.Run(uuid, func(t *testing.T) {
+			f := geoNetwork(t, sample.GeoNetwork44)
+			f.Put(sample.Entry{UUID: "2"})
+			f.write("a.xml", sample.Entry{UUID: uuid})
+			f.target.Public = true
+			f.publish(counts{Inserted: 1})
+			f.target.Public = false
+			f.publish(counts{Updated: 1})
+			ours, _ := f.Entry(uuid)
+			if other, _ := f.Entry("2"); ours.ID != 2 || !ours.Private || other.Private {
+				t.Errorf("ours has the id %d and Private %t, and the other Private %t", ours.ID, ours.Private, other.Private)
+			}
+		})
+	}
+}
+
+func TestTokenSignsIn(t *testing.T) {
+	f := geoNetwork(t, sample.GeoNetwork44)
+	f.on("", sample.NewGeoNetwork(sample.GeoNetworkOptions{Username: "editor", Token: "fresh"}).ServeHTTP)
+	f.add("a")
+	f.target.Network.User, f.target.Network.Password = "", ""
+	f.target.Network.Header = http.Header{"Authorization": {"Bearer expired"}}
+	f.stops("did not accept the credentials")
+	f.target.Network.Header = http.Header{"Authorization": {"Bearer fresh"}}
+	f.publish(counts{Inserted: 1})
+}

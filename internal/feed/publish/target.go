@@ -108,11 +108,11 @@ func (t Target) destination() (*destination, error) {
 		return nil, errors.New("--group and --public are for GeoNetwork; CSW has neither")
 	case t.Kind == CSW:
 		to.catalog = &cswCatalog{client: client, url: address.String()}
-	case client.Login(address) == nil:
-		return nil, errors.New("publishing to GeoNetwork needs a user with the Editor profile or above; give one with --user")
+	case client.Login(address) == nil && !geonetwork.SignsIn(t.Network.Header):
+		return nil, errors.New("publishing to GeoNetwork needs a user with the Editor profile or above; give one with --user, or a token with -H")
 	default:
 		at, _ := geonetwork.ParseLocation(t.URL) // address has checked it
-		to.catalog = &geoNetworkCatalog{client: client, at: at, sharing: t.sharing()}
+		to.catalog = &geoNetworkCatalog{client: client, at: at, header: t.Network.Header, sharing: t.sharing()}
 	}
 	return to, nil
 }

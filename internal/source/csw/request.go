@@ -14,6 +14,13 @@ import (
 // Namespace is that of CSW 2.0.2, and the output schema of Dublin Core.
 const Namespace = "http://www.opengis.net/cat/csw/2.0.2"
 
+// The names that filters and sorts have for a record's identifier. Every CSW should
+// know the first, but deegree knows only the second, which is the ISO profile's.
+const (
+	CoreIdentifier = "dc:identifier"
+	ISOIdentifier  = "apiso:Identifier"
+)
+
 // GeoNetwork matches type names as text, so the prefixes must be these.
 const declarations = `xmlns:csw="` + Namespace + `" xmlns:gmd="` + iso.GMD + `" xmlns:gml="` + iso.OldGML + `"` +
 	` xmlns:ogc="http://www.opengis.net/ogc" xmlns:ows="http://www.opengis.net/ows"` +

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/antchfx/xmlquery"
 
@@ -13,15 +15,26 @@ import (
 	"github.com/harvest/harvest/internal/source/csw"
 )
 
-var errAnonymous = errors.New("the catalog did not accept the credentials and would show only public records; check the user and password")
+var errAnonymous = errors.New("the catalog did not accept the credentials and would show only public records; check the user and password, or the token")
+
+// SignsIn reports whether header holds a token or the cookie of a session.
+func SignsIn(header http.Header) bool {
+	for name, values := range header {
+		if strings.EqualFold(name, "Authorization") ||
+			strings.EqualFold(name, "Cookie") && strings.Contains(strings.Join(values, ";"), "JSESSIONID=") {
+			return true
+		}
+	}
+	return false
+}
 
 // signIn makes sure that the catalog knows the user. Its public services never
-// challenge: to an anonymous user they just show less.
+// challenge: to an anonymous user they just show less. login is nil if a header signs in.
 func (s *Site) signIn(ctx context.Context, login *url.Userinfo) error {
 	switch {
 	case s.Version.AtLeast(3, 2):
 		return s.checkUserByAPI(ctx)
-	case s.Version.AtLeast(2, 10):
+	case s.Version.AtLeast(2, 10), s.Version.Known() && login == nil:
 		return s.checkUserByInfo(ctx)
 	case s.Version.Known():
 		return s.openSession(ctx, login)

@@ -25,20 +25,25 @@ type Site struct {
 
 	client   csw.HTTP
 	language string
+	signsIn  bool
 }
 
 var errNoPortal = errors.New("the catalog has no such portal and would list all its records instead; check the URL")
 
 // Connect asks a catalog for its version, and signs in if the client has
-// credentials for it.
-func Connect(ctx context.Context, client csw.HTTP, at Location) (*Site, error) {
-	s := &Site{Location: at, client: client, language: "eng"}
+// credentials for it. header is what the user has the client send.
+func Connect(ctx context.Context, client csw.HTTP, at Location, header http.Header) (*Site, error) {
+	s := &Site{Location: at, client: client, language: "eng", signsIn: client.Login(at.Base) != nil || SignsIn(header)}
 	if err := s.identify(ctx); err != nil {
 		return nil, err
 	}
 	if login := client.Login(at.Base); login != nil {
 		if err := s.signIn(ctx, login); err != nil {
 			return nil, fmt.Errorf("signing in as %q: %w", login.Username(), err)
+		}
+	} else if s.signsIn {
+		if err := s.signIn(ctx, nil); err != nil {
+			return nil, fmt.Errorf("signing in with the given header: %w", err)
 		}
 	}
 	return s, nil
@@ -108,7 +113,7 @@ func isOutage(err error) bool {
 }
 
 func (s *Site) badLogin(err error) bool {
-	return fetch.Status(err) == http.StatusUnauthorized && s.client.Login(s.Base) != nil
+	return fetch.Status(err) == http.StatusUnauthorized && s.signsIn
 }
 
 const (
@@ -179,8 +184,15 @@ func (s *Site) RecordURL(uuid, id string) string {
 	if id != "" && !FitsPath(uuid) {
 		uuid = id // which is looked up when no uuid matches
 	}
-	return s.API("records/" + url.PathEscape(uuid) + "/formatters/xml?increasePopularity=false")
+	return s.API("records/" + url.PathEscape(uuid) + XMLView)
 }
+
+// XMLView, after a record's path in the API, gives its XML without counting a view.
+const XMLView = "/formatters/xml?increasePopularity=false"
+
+// Spellings returns ways to write a numeric id in a path. The API looks for a uuid
+// first, so the plain number may be another record's name.
+func Spellings(id string) []string { return []string{id, "000" + id} }
 
 // FitsPath reports whether servlet containers allow uuid in a path, once escaped.
 func FitsPath(uuid string) bool {
