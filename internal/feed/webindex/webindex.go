@@ -26,9 +26,20 @@ import (
 
 const (
 	name = "index.html"
-	// head also marks the page as one that harvest may replace.
-	head = "<!DOCTYPE html>\n<html><head><meta charset=\"utf-8\"><meta name=\"generator\" content=\"harvest\">" +
-		"<title>Records</title></head><body><pre>\n"
+	// signature starts a page that harvest may replace. It must never change.
+	signature = "<!DOCTYPE html>\n<html><head><meta charset=\"utf-8\"><meta name=\"generator\" content=\"harvest\"><title>Records</title>"
+	// The rows can take no more markup, so a narrow screen hides all their text but the links.
+	head = signature + `<meta name="viewport" content="width=device-width, initial-scale=1">
+<style>
+body { margin: 1.5rem; font: 1rem/1.7 system-ui, sans-serif }
+pre { white-space: pre-wrap; overflow-wrap: anywhere; font-size: .9rem; color: #566575 }
+pre br { display: none }
+@media (max-width: 700px) {
+  pre { white-space: normal; font-size: 0 }
+  pre a { display: block; padding: .5rem 0; border-top: 1px solid #dde3ea; font: 1rem/1.4 system-ui, sans-serif }
+}
+</style></head><body><h1>Records</h1><pre>
+`
 	foot = "</pre></body></html>\n"
 	// row satisfies two of CKAN's grammars at once. The one for IIS needs the
 	// first date and <A HREF=, the one for Apache </a> and the second date.
@@ -77,7 +88,7 @@ func inspect(files fs.FS) (sum xxh3.Uint128, ours bool, err error) {
 	defer page.Close()
 	var start bytes.Buffer
 	hash := xxh3.New()
-	if _, err := io.CopyN(io.MultiWriter(&start, hash), page, int64(len(head))); err != nil || start.String() != head {
+	if _, err := io.CopyN(io.MultiWriter(&start, hash), page, int64(len(signature))); err != nil || start.String() != signature {
 		return sum, false, nil
 	}
 	_, err = io.Copy(hash, page)

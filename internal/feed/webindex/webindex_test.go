@@ -44,3 +44,25 @@ func TestSubfolderReplacedByALinkStaysListed(t *testing.T) {
 		t.Errorf("the page lists %q, want only a.xml", rows)
 	}
 }
+
+func TestPageOfAnEarlierReleaseIsKeptTrue(t *testing.T) {
+	const earlier = "<!DOCTYPE html>\n<html><head><meta charset=\"utf-8\"><meta name=\"generator\" content=\"harvest\">" +
+		"<title>Records</title></head><body><pre>\n" +
+		"<br>03/04/2026 03:30:00 PM 18342 <A HREF=\"gone.xml\">gone.xml</a> 2026-03-04 15:30:00\n</pre></body></html>\n"
+	root := t.TempDir()
+	if err := os.CopyFS(root, fstest.MapFS{name: {Data: []byte(earlier)}, "a.xml": {Data: []byte(records.Buoy)}}); err != nil {
+		t.Fatal(err)
+	}
+	dir, err := disk.Lock(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer dir.Close()
+	if err := Update(dir, false, func(string) bool { return false }); err != nil {
+		t.Fatal(err)
+	}
+	page, _ := dir.ReadFile(name)
+	if rows := hrefPattern.FindAllString(string(page), -1); len(rows) != 1 || rows[0] != `<A HREF="a.xml"` {
+		t.Errorf("the page lists %q, want only a.xml", rows)
+	}
+}
