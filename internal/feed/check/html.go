@@ -8,6 +8,8 @@ import (
 	"html/template"
 	"io"
 	"strings"
+
+	"github.com/harvest/harvest/internal/record/rules"
 )
 
 var (
@@ -17,8 +19,12 @@ var (
 	pageCSS string
 	//go:embed page/land.js
 	landJS string
+	//go:embed page/shapes.js
+	shapesJS string
 	//go:embed page/map.js
 	mapJS string
+	//go:embed page/rows.js
+	rowsJS string
 	//go:embed page/page.js
 	pageJS string
 )
@@ -26,6 +32,7 @@ var (
 // page is what the template sees.
 type page struct {
 	*Report
+	Warned int // records with warnings alone
 	Clean  int // records without a problem
 	Policy string
 	Style  template.CSS
@@ -34,12 +41,12 @@ type page struct {
 
 // WriteHTML writes the report as one page that loads nothing else.
 func (r *Report) WriteHTML(w io.Writer) error {
-	layout, err := template.New("page").Funcs(template.FuncMap{"commas": commas[int]}).Parse(pageHTML)
+	layout, err := template.New("page").Funcs(template.FuncMap{"commas": commas[int], "count": count}).Parse(pageHTML)
 	if err != nil {
 		return err
 	}
 	style, styleSource := inline(pageCSS)
-	script, scriptSource := inline(landJS + mapJS + pageJS)
+	script, scriptSource := inline(landJS + shapesJS + mapJS + rowsJS + pageJS)
 	p := page{
 		Report: r,
 		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src %s; script-src %s",
@@ -50,6 +57,8 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	for _, f := range r.Files {
 		if len(f.Problems) == 0 {
 			p.Clean++
+		} else if !f.isFolder && f.Problems[0].Severity == rules.Warning {
+			p.Warned++
 		}
 	}
 	return layout.Execute(w, p)

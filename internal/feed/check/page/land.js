@@ -1,6 +1,6 @@
-// A rough sketch of the continents, as longitude,latitude rings. It is good
-// enough to tell land from sea, and for nothing else.
-const land = [
+// A rough sketch of the continents, from longitude,latitude rings to an SVG path
+// in which y runs south. It is good enough to tell land from sea, and for nothing else.
+const landPath = [
   // The Americas
   `-168,66 -162,70 -156,71 -141,70 -128,70 -115,68 -97,68 -94,72 -88,68 -82,69 -82,66 -88,64 -94,61 -93,57 -83,55 -80,51
    -77,56 -78,62 -70,61 -68,58 -64,60 -56,53 -60,50 -67,49 -64,46 -60,46 -66,44 -70,43 -74,40 -76,35 -81,31 -80,25 -84,30
@@ -41,4 +41,4 @@ const land = [
   // Antarctica
   `-180,-90 -180,-78 -158,-78 -135,-74 -102,-74 -75,-73 -66,-66 -57,-63 -62,-69 -61,-75 -40,-78 -10,-71 33,-69 55,-66 72,-69
    90,-66 135,-66 170,-71 163,-77 180,-78 180,-90`,
-].map((ring) => ring.split(/\s+/).map((point) => point.split(",").map(Number)));
+].map((ring) => `M${ring.replace(/,(\S+)/g, (_, latitude) => `,${-latitude}`)}z`).join("");
