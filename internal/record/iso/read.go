@@ -40,9 +40,18 @@ var (
 	periodBegin = value(func(r *reader, v string) { r.period().Begin = v })
 	periodEnd   = value(func(r *reader, v string) { r.period().End = v })
 
+	instantBegin  = value(func(r *reader, v string) { r.period().Begin, r.period().Instants = v, true })
+	instantEnd    = value(func(r *reader, v string) { r.period().End, r.period().Instants = v, true })
+	keyword       = first(func(r *reader) *string { return &r.Keyword })
+	expectedValue = value(func(r *reader, v string) {
+		if v != "" {
+			r.met()
+		}
+	})
+
 	extent = within(properties{
 		"geographicElement": {
-			onClass: func(r *reader) { r.boxOpen = false },
+			onClass: (*reader).startPlace,
 			children: properties{
 				"westBoundLongitude": value(func(r *reader, v string) { r.box().West = v }),
 				"eastBoundLongitude": value(func(r *reader, v string) { r.box().East = v }),
@@ -53,8 +62,9 @@ var (
 		"temporalElement": within(properties{"extent": {
 			onClass: (*reader).startTime,
 			children: properties{
-				"beginPosition": periodBegin, "begin": within(properties{"timePosition": periodBegin}),
-				"endPosition": periodEnd, "end": within(properties{"timePosition": periodEnd}),
+				"beginPosition": periodBegin, "begin": within(properties{"timePosition": instantBegin}),
+				"endPosition": periodEnd, "end": within(properties{"timePosition": instantEnd}),
+				"timePosition": value(func(r *reader, v string) { *r.period() = Period{Begin: v, End: v, Instants: true} }),
 			},
 		}}),
 	})
@@ -78,16 +88,31 @@ var (
 			},
 		},
 		"identificationInfo": {
-			onClass: func(r *reader) { r.identifications++; r.HasIdentification = true },
+			onClass: (*reader).startIdentification,
 			children: properties{
 				"citation": within(properties{
 					"title": first(func(r *reader) *string { return &r.Title }),
 					"date":  within(properties{"date": first(func(r *reader) *string { return &r.CitationDate })}),
 				}),
-				"abstract":            first(func(r *reader) *string { return &r.Abstract }),
-				"descriptiveKeywords": within(properties{"keyword": first(func(r *reader) *string { return &r.Keyword })}),
-				"extent":              extent,
+				"abstract": first(func(r *reader) *string { return &r.Abstract }),
+				"descriptiveKeywords": {
+					onClass:  func(r *reader) { r.expect(&r.Without.Keyword, true) },
+					children: properties{"keyword": value(func(r *reader, v string) { r.met(); keyword.onValue(r, v) })},
+				},
+				"extent": extent,
 			},
+		},
+		"referenceSystemInfo": {
+			onClass:  func(r *reader) { r.referenceSystems++; r.expect(&r.Without.ReferenceCode, r.referenceSystems == 1) },
+			children: properties{"referenceSystemIdentifier": within(properties{"code": expectedValue})},
+		},
+		"contentInfo": {
+			onClass:  func(r *reader) { r.expect(&r.Without.CloudCover, string(r.s.Local()) == "MD_ImageDescription") },
+			children: properties{"cloudCoverPercentage": expectedValue},
+		},
+		"acquisitionInformation": {
+			onClass:  func(r *reader) { r.expect(&r.Without.Platform, true) },
+			children: properties{"platform": {onClass: (*reader).met}},
 		},
 		"metadataMaintenance": within(properties{"maintenanceNote": value((*reader).maintenanceNote)}),
 	})
@@ -97,17 +122,19 @@ type reader struct {
 	*Record
 	s *xmlscan.Scanner
 
-	base            int         // the depth of the metadata element; 0 until it is met
-	path            []*property // the open elements from base down that are in the table
-	valueFrom       int
-	text            []byte
-	textDone        bool
-	infoFrom        int
-	identifications int
-	boxOpen         bool
-	periodOpen      bool
-	date            string // of the dateInfo being read
-	revised         bool
+	base             int         // the depth of the metadata element; 0 until it is met
+	path             []*property // the open elements from base down that are in the table
+	valueFrom        int
+	text             []byte
+	textDone         bool
+	infoFrom         int
+	identifications  int
+	referenceSystems int
+	expected         *int // the count in Without that the open class is in, for now
+	boxOpen          bool
+	periodOpen       bool
+	date             string // of the dateInfo being read
+	revised          bool
 }
 
 func (record *Record) read() error {
@@ -203,6 +230,35 @@ func (r *reader) atGeoNetworkInfo() bool {
 func (r *reader) inValue() bool { return len(r.path) > 0 && r.path[len(r.path)-1].onValue != nil }
 
 func (r *reader) valueSpan() xmlscan.Span { return xmlscan.Span{From: r.valueFrom, To: r.s.Span().To} }
+
+// expect counts the class that has just started as lacking a property, until met is called.
+func (r *reader) expect(without *int, needed bool) {
+	if r.expected = nil; needed {
+		r.expected = without
+		*without++
+	}
+}
+
+func (r *reader) met() {
+	if r.expected != nil {
+		*r.expected--
+		r.expected = nil
+	}
+}
+
+func (r *reader) startIdentification() {
+	if r.identifications++; r.identifications == 1 {
+		r.HasIdentification = true
+		r.IdentificationAfterComment = bytes.Contains(r.Bytes[r.valueFrom:r.s.Span().From], []byte("<!--"))
+	}
+}
+
+func (r *reader) startPlace() {
+	r.boxOpen = false
+	if len(r.Boxes) == 0 && string(r.s.Local()) == "EX_BoundingPolygon" {
+		r.PolygonBeforeBox = true
+	}
+}
 
 func (r *reader) box() *Box {
 	if !r.boxOpen {

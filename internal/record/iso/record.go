@@ -48,13 +48,29 @@ type Fields struct {
 	HasContact        bool
 	HasIdentification bool
 	NcISO             bool // made by the THREDDS ISO service
+
+	// What catalogs stumble over.
+	IdentificationAfterComment bool // the first identificationInfo opens with a comment
+	PolygonBeforeBox           bool
+	Without                    Without
+}
+
+// Without counts the classes that lack a property.
+type Without struct {
+	Keyword       int // keyword groups
+	ReferenceCode int // the first reference system
+	CloudCover    int // MD_ImageDescription
+	Platform      int // acquisition information
 }
 
 // Box is a geographic bounding box, as written.
 type Box struct{ West, East, South, North string }
 
 // Period is a time range, as written.
-type Period struct{ Begin, End string }
+type Period struct {
+	Begin, End string
+	Instants   bool // it is written with gml:TimeInstant
+}
 
 // Parse checks data and reads its fields. UTF-8 data is kept, not copied; other
 // encodings are converted. A maxDepth of zero means xmlscan.DefaultMaxDepth.
