@@ -138,7 +138,7 @@ type reader struct {
 }
 
 func (record *Record) read() error {
-	s := xmlscan.New(bytes.NewReader(record.Bytes), record.maxDepth)
+	s := xmlscan.FromBytes(record.Bytes, record.maxDepth)
 	defer s.Close()
 	r := reader{Record: record, s: s, path: make([]*property, 0, 16)}
 	for s.Scan() {

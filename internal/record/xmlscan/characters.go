@@ -2,7 +2,6 @@ package xmlscan
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strconv"
@@ -75,10 +74,7 @@ func simpleName(text []byte) int {
 		return 0
 	}
 	for i := 0; ; {
-		for i < len(text) && class[text[i]]&namePart != 0 {
-			i++
-		}
-		if i == len(text) || text[i] < utf8.RuneSelf {
+		if i += asciiNameLength(text[i:]); i == len(text) || text[i] < utf8.RuneSelf {
 			return i
 		}
 		r, size := utf8.DecodeRune(text[i:])
@@ -113,22 +109,6 @@ func checkCharacters(text []byte, escaped bool) (cause string) {
 		text = text[size:]
 	}
 	return ""
-}
-
-// plainLength counts the plain bytes that text starts with.
-func plainLength(text []byte) int {
-	const eightSpaces = 0x2020202020202020 // most of a record's text is indentation
-	if len(text) == 0 || class[text[0]]&plain == 0 {
-		return 0
-	}
-	i := 1 // past the line end that indentation follows
-	for i+8 <= len(text) && binary.LittleEndian.Uint64(text[i:]) == eightSpaces {
-		i += 8
-	}
-	for i < len(text) && class[text[i]]&plain != 0 {
-		i++
-	}
-	return i
 }
 
 func allowed(r rune) bool {

@@ -15,7 +15,10 @@ import (
 // The others are left out, so that the result does not depend on its envelope.
 func (s *Scanner) Cut(data []byte) ([]byte, error) {
 	from, depth, nameSize := s.Span().From, s.Depth(), len(s.Name())
-	inherited := maps.Clone(s.scope.spaces)
+	inherited := map[string]string{}
+	for prefix, binding := range s.scope.byPrefix {
+		inherited[prefix] = s.scope.bindings[binding].space
+	}
 	delete(inherited, "xml")
 	for _, own := range s.scope.bindings[s.open[depth-1].outerBindings:] {
 		delete(inherited, own.prefix)
@@ -29,7 +32,7 @@ func (s *Scanner) Cut(data []byte) ([]byte, error) {
 			return nil, s.Err()
 		}
 	}
-	element := data[from:s.offset]
+	element := data[from:s.Span().To]
 
 	var out bytes.Buffer
 	out.Grow(len(element) + 1024)

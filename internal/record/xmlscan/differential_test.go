@@ -37,8 +37,8 @@ var (
 	xmllintFault = regexp.MustCompile(`(?m)^(\d+):\d+: (?:parser|namespace) error : .*`)
 	uriComplaint = regexp.MustCompile(`error : xmlns[^ ]*: '`)
 	// xmllint overlooks some misspellings in the prolog, trusts a DTD that it has not
-	// read to define entities, and takes some comments and DOCTYPEs that the lexer cannot.
-	stricterHere = regexp.MustCompile(`(declaration|DOCTYPE) is misspelt|unknown encoding|comment starts with|(?s:(known entity|cut off).*<!DOCTYPE)`)
+	// read to define entities.
+	stricterHere = regexp.MustCompile(`(declaration|DOCTYPE) is misspelt|unknown encoding|(?s:(known entity|cut off).*<!DOCTYPE)`)
 )
 
 func TestAgreesWithXmllint(t *testing.T) {

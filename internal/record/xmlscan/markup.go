@@ -20,15 +20,12 @@ var (
 
 func (s *Scanner) text() error {
 	if len(s.open) > 0 {
-		if plainLength(s.raw) == len(s.raw) { // as nearly all text is
-			return nil
-		}
-		return s.characters(s.raw, true)
+		return s.characters(s.Raw(), true)
 	}
-	outside := s.raw
-	if atStart := s.offset == len(s.raw); atStart && bytes.HasPrefix(outside, []byte(bom)) {
+	outside := s.Raw()
+	if atStart := s.Span().From == 0; atStart && bytes.HasPrefix(outside, []byte(bom)) {
 		outside, s.prologAt = outside[len(bom):], len(bom)
-	} else if atStart && bytes.HasPrefix([]byte(bom), outside) && s.endsHere() {
+	} else if atStart && bytes.HasPrefix([]byte(bom), outside) && s.to == len(s.window) {
 		return ErrCutOff
 	}
 	if len(skipSpace(outside)) > 0 {
@@ -45,33 +42,18 @@ func (s *Scanner) characters(text []byte, escaped bool) error {
 	if cause == "" {
 		return nil
 	}
-	// A body that ends inside a character or a reference is cut off, not wrong.
-	if s.kind == Text && s.endsHere() {
-		return ErrCutOff
-	}
 	return s.fault(cause)
 }
 
-// endsHere reports whether nothing follows. It uses up the next token, so it is
-// only for choosing which error to report.
-func (s *Scanner) endsHere() bool {
-	next, err := s.lexer.Event()
-	return err == nil && len(next.Bytes) == 0
-}
-
 func (s *Scanner) cdata() error {
-	if len(s.open) == 0 || !bytes.HasPrefix(s.raw, []byte("<![CDATA[")) {
+	if len(s.open) == 0 || !bytes.HasPrefix(s.Raw(), []byte("<![CDATA[")) {
 		return s.fault("a CDATA section is misplaced or misspelt")
 	}
-	return s.characters(s.raw, false)
+	return s.characters(s.Raw(), false)
 }
 
 func (s *Scanner) comment() error {
-	body, ok := bytes.CutPrefix(s.raw, []byte("<!--"))
-	// The lexer ends a comment at <!---> and, between two reads, at <!-->.
-	if ok && (bytes.HasPrefix(body, []byte(">")) || bytes.HasPrefix(body, []byte("->"))) {
-		return s.fault("a comment starts with > or ->")
-	}
+	body, ok := bytes.CutPrefix(s.Raw(), []byte("<!--"))
 	if !ok || bytes.Index(body, []byte("--")) != len(body)-len("-->") {
 		return s.fault("a comment holds -- or is misspelt")
 	}
@@ -79,7 +61,7 @@ func (s *Scanner) comment() error {
 }
 
 func (s *Scanner) procInst() error {
-	body := bytes.TrimSuffix(s.raw[len("<?"):], []byte("?>")) // the lexer may end one at <?>
+	body := bytes.TrimSuffix(s.Raw()[len("<?"):], []byte("?>"))
 	size, local := qualifiedName(body)
 	switch {
 	case size == 0, local > 0, size < len(body) && class[body[size]]&space == 0:
@@ -88,7 +70,7 @@ func (s *Scanner) procInst() error {
 		return s.characters(body, false)
 	case s.Span().From != s.prologAt:
 		return s.fault("the XML declaration must be the very first thing")
-	case string(s.raw) != usualDeclaration && !declaration.Match(s.raw):
+	case string(s.Raw()) != usualDeclaration && !declaration.Match(s.Raw()):
 		return s.fault("the XML declaration is misspelt")
 	}
 	return nil
@@ -98,9 +80,9 @@ func (s *Scanner) doctype() error {
 	switch {
 	case s.sawRoot || s.sawDoctype:
 		return s.fault("a DOCTYPE is misplaced")
-	case !plainDoctype.Match(s.raw):
+	case !plainDoctype.Match(s.Raw()):
 		return s.fault("the DOCTYPE is misspelt or has declarations of its own, and entities are never expanded")
 	}
 	s.sawDoctype = true
-	return s.characters(s.raw, false)
+	return s.characters(s.Raw(), false)
 }

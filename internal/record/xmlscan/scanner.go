@@ -1,17 +1,15 @@
-// Package xmlscan is the project's one XML reader: a single pass over a
-// library lexer that checks well-formedness and namespaces as it goes.
+// Package xmlscan is the project's one XML reader: a single pass that checks
+// well-formedness and namespaces as it goes. It can leave an outline of the
+// document, from which only the parts that an edit needs are built and written.
 //
 // It never expands a custom entity and never opens an external one.
 package xmlscan
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"sync"
-
-	"github.com/orisano/gosax"
 )
 
 // DefaultMaxDepth is how deep elements may nest unless the caller says otherwise.
@@ -51,153 +49,194 @@ type Span struct{ From, To int }
 // Scanner reads the tokens of a UTF-8 document. The byte slices it returns are
 // valid until the next call of Scan.
 type Scanner struct {
-	input    input
-	lexer    *gosax.Reader
+	input
 	maxDepth int
-	err      error
+	stopped  error // io.EOF after a whole document
 
 	kind     TokenKind
-	raw      []byte
-	offset   int // of the byte after raw
+	from, to int // the token, in the window
 	prologAt int // where an XML declaration may stand
 
-	names      []byte // the open elements' qualified names, end to end
-	open       []element
-	attrs      []Attr
-	scope      scope
 	selfClosed bool
 	sawRoot    bool
 	sawDoctype bool
+
+	buffers
+}
+
+// buffers is what one Scanner leaves to the next.
+type buffers struct {
+	names []byte // the open elements' qualified names, end to end
+	open  []element
+	attrs []Attr
+	scope scope
+	spare []byte // a window for a reader
 }
 
 type element struct {
 	from, local, to int // offsets in Scanner.names
-	space           string
+	binding         int // of its prefix
 	outerBindings   int
 }
 
-var lexers = sync.Pool{New: func() any { return gosax.NewReaderSize(nil, 64<<10) }}
+var scanners = sync.Pool{New: func() any { return new(Scanner) }}
 
 // New returns a Scanner that refuses elements nested deeper than maxDepth;
 // zero means DefaultMaxDepth. Call Close when done.
 func New(r io.Reader, maxDepth int) *Scanner {
+	s := FromBytes(nil, maxDepth)
+	s.input = input{window: s.spare, reader: r}
+	return s
+}
+
+// FromBytes is New for a document in memory, which it does not copy.
+func FromBytes(data []byte, maxDepth int) *Scanner {
 	if maxDepth <= 0 {
 		maxDepth = DefaultMaxDepth
 	}
-	s := &Scanner{
-		input: input{Reader: r}, lexer: lexers.Get().(*gosax.Reader), maxDepth: maxDepth, scope: newScope(),
-		names: make([]byte, 0, 512), open: make([]element, 0, 24),
-	}
-	s.lexer.Reset(&s.input)
+	s := scanners.Get().(*Scanner)
+	s.input, s.maxDepth = input{window: data, err: io.EOF}, maxDepth
+	s.scope.reset()
 	return s
 }
 
 // Check reads data to its end and reports why it is not well-formed, if it is not.
 func Check(data []byte, maxDepth int) error {
-	s := New(bytes.NewReader(data), maxDepth)
+	s := FromBytes(data, maxDepth)
 	defer s.Close()
 	for s.Scan() {
 	}
 	return s.Err()
 }
 
-// Close gives the Scanner's buffer back for reuse.
+// Close gives the Scanner back for reuse.
 func (s *Scanner) Close() {
-	s.lexer.Reset(nil)
-	lexers.Put(s.lexer)
-	s.lexer = nil
+	if s.reader != nil && cap(s.window) == windowSize {
+		s.spare = s.window[:0]
+	}
+	clear(s.attrs[:cap(s.attrs)]) // they point into the document
+	*s = Scanner{buffers: buffers{s.names[:0], s.open[:0], s.attrs[:0], s.scope, s.spare}}
+	scanners.Put(s)
 }
 
 // Scan moves to the next token. It returns false at the end of the document or
 // at the first fault, which Err then returns.
 func (s *Scanner) Scan() bool {
-	if s.err != nil {
+	if s.stopped != nil {
 		return false
 	}
 	if s.kind == End {
-		closed := s.open[len(s.open)-1]
+		closed := &s.open[len(s.open)-1]
 		s.open, s.names = s.open[:len(s.open)-1], s.names[:closed.from]
 		if len(s.scope.bindings) > closed.outerBindings {
 			s.scope.unwind(closed.outerBindings)
 		}
 	}
+	s.from = s.to
 	if s.selfClosed {
-		s.kind, s.raw, s.selfClosed = End, nil, false
+		s.kind, s.selfClosed = End, false
 		return true
 	}
-	event, err := s.lexer.Event()
-	if err != nil {
-		s.err = s.lexerError(err)
+	if s.commonToken() {
+		return true
+	}
+	s.stopped = s.anyToken()
+	return s.stopped == nil
+}
+
+// commonToken accepts the three forms that nine tokens in ten have: plain text,
+// an end tag and a start tag without attributes. It reads each byte once, where
+// anyToken first finds the token's end and then checks it.
+func (s *Scanner) commonToken() bool {
+	rest := s.window[s.to:]
+	if len(s.open) == 0 || len(rest) < len("<a>") {
 		return false
 	}
-	s.raw = event.Bytes
-	s.offset += len(s.raw)
-	s.err = s.accept(event.Type())
-	return s.err == nil
+	if rest[0] != '<' {
+		size := plainLength(rest)
+		if size == len(rest) || rest[size] != '<' {
+			return false
+		}
+		s.kind, s.to = Text, s.to+size
+		return true
+	}
+	if rest[1] == '/' {
+		name := s.Name()
+		end := len("</") + len(name)
+		if end >= len(rest) || rest[end] != '>' || string(rest[len("</"):end]) != string(name) {
+			return false
+		}
+		s.kind, s.to = End, s.to+end+1
+		return true
+	}
+	size, local := qualifiedName(rest[1:])
+	end := 1 + size
+	if size == 0 || end == len(rest) || rest[end] != '>' || len(s.open) == s.maxDepth || !s.push(rest[1:end], local, len(s.scope.bindings)) {
+		return false
+	}
+	s.kind, s.to, s.attrs = Start, s.to+end+1, s.attrs[:0]
+	return true
+}
+
+func (s *Scanner) anyToken() error {
+	kind, size := delimit(s.window[s.from:])
+	for size == 0 && s.input.err == nil {
+		s.slide(s.from)
+		s.from, s.to = 0, 0
+		kind, size = delimit(s.window)
+	}
+	s.kind = kind
+	if size == 0 {
+		switch size = len(s.window) - s.from; {
+		case s.input.err != io.EOF:
+			return s.input.err
+		case kind != Text || !s.sawRoot && size == 0 || len(s.open) > 0:
+			return ErrCutOff
+		case size == 0:
+			s.kind = 0
+			return io.EOF
+		}
+	}
+	s.to += size
+	switch kind {
+	case Start:
+		return s.startTag()
+	case End:
+		return s.endTag()
+	case Text:
+		return s.text()
+	case CData:
+		return s.cdata()
+	case Comment:
+		return s.comment()
+	case ProcInst:
+		return s.procInst()
+	case Doctype:
+		return s.doctype()
+	}
+	return s.fault("<! starts no comment, CDATA section or DOCTYPE")
 }
 
 // Err returns the fault that stopped the scan, or nil after a whole document.
 func (s *Scanner) Err() error {
-	if s.err == io.EOF {
+	if s.stopped == io.EOF {
 		return nil
 	}
-	return s.err
-}
-
-func (s *Scanner) lexerError(err error) error {
-	switch {
-	case err == io.EOF:
-		return ErrCutOff
-	case errors.Is(err, s.input.err):
-		return err
-	}
-	// The one fault that the lexer finds by itself.
-	return &SyntaxError{Offset: s.offset, Cause: "<! starts no comment, CDATA section or DOCTYPE"}
-}
-
-func (s *Scanner) accept(event uint8) error {
-	switch event {
-	case gosax.EventStart:
-		s.kind = Start
-		return s.startTag()
-	case gosax.EventEnd:
-		s.kind = End
-		return s.endTag()
-	case gosax.EventText:
-		s.kind = Text
-		return s.text()
-	case gosax.EventCData:
-		s.kind = CData
-		return s.cdata()
-	case gosax.EventComment:
-		s.kind = Comment
-		return s.comment()
-	case gosax.EventProcessingInstruction:
-		s.kind = ProcInst
-		return s.procInst()
-	case gosax.EventDocType:
-		s.kind = Doctype
-		return s.doctype()
-	}
-	s.kind = 0
-	if !s.sawRoot || len(s.open) > 0 {
-		return ErrCutOff
-	}
-	return io.EOF
+	return s.stopped
 }
 
 func (s *Scanner) fault(cause string) error {
-	return &SyntaxError{Offset: s.offset - len(s.raw), Cause: cause}
+	return &SyntaxError{Offset: s.Span().From, Cause: cause}
 }
 
 // Kind returns the type of the current token.
 func (s *Scanner) Kind() TokenKind { return s.kind }
 
 // Raw returns the token as written.
-func (s *Scanner) Raw() []byte { return s.raw }
+func (s *Scanner) Raw() []byte { return s.window[s.from:s.to] }
 
 // Span returns where the token stands in the document.
-func (s *Scanner) Span() Span { return Span{s.offset - len(s.raw), s.offset} }
+func (s *Scanner) Span() Span { return Span{s.offset + s.from, s.offset + s.to} }
 
 // Depth counts the open elements, the one starting or ending included.
 func (s *Scanner) Depth() int { return len(s.open) }
@@ -215,7 +254,7 @@ func (s *Scanner) Local() []byte {
 }
 
 // Space returns the innermost open element's namespace.
-func (s *Scanner) Space() string { return s.open[len(s.open)-1].space }
+func (s *Scanner) Space() string { return s.scope.bindings[s.open[len(s.open)-1].binding].space }
 
 // Attrs returns the attributes of a Start token, namespace declarations included.
 func (s *Scanner) Attrs() []Attr { return s.attrs }
@@ -231,14 +270,16 @@ func (s *Scanner) Attr(space, local string) string {
 }
 
 // AppendText appends the characters of a Text, CData or Comment token to dst.
-func (s *Scanner) AppendText(dst []byte) []byte {
-	switch s.kind {
+func (s *Scanner) AppendText(dst []byte) []byte { return appendText(dst, s.kind, s.Raw()) }
+
+func appendText(dst []byte, kind TokenKind, raw []byte) []byte {
+	switch kind {
 	case CData:
-		return appendLines(dst, s.raw[len("<![CDATA["):len(s.raw)-len("]]>")])
+		return appendLines(dst, raw[len("<![CDATA["):len(raw)-len("]]>")])
 	case Comment:
-		return appendLines(dst, s.raw[len("<!--"):len(s.raw)-len("-->")])
+		return appendLines(dst, raw[len("<!--"):len(raw)-len("-->")])
 	}
-	return appendUnescaped(dst, s.raw, appendLines)
+	return appendUnescaped(dst, raw, appendLines)
 }
 
 // IsSyntax reports whether err says that a document is ill-formed or cut off.

@@ -17,7 +17,7 @@ import (
 var wellFormed = []string{
 	`<a/>`,
 	bom + `<?xml version='1.0' encoding="UTF-8" standalone="no" ?>` + "\r\n<a>é\r\n𝄞</a >",
-	`<!DOCTYPE a PUBLIC "-//A//EN" "a.dtd"><!-- c --><?pi x?><a><!----><?pi?><![CDATA[<&]]]></a>`,
+	`<!DOCTYPE a PUBLIC "-//A//EN" "a.dtd"><!-- c --><?pi x?><a><!----><!-->x--><!--->--><?pi?><![CDATA[<&]]]></a>`,
 	`<p:a xmlns:p="urn:p" xmlns="urn:d" p:x = '">' x="&lt;&#000000000000065;"><b xmlns="">&amp;&#x1D11E;]] ></b></p:a>`,
 	`<é·1 p:x="1" xmlns:p="urn:p" xml:lang="fr" y="a` + "\r\n\t" + `b&#10;"><p:b xmlns:p="urn:q"/><p:b/>&#13;</é·1>`,
 }
@@ -60,7 +60,6 @@ var faults = map[string]string{
 	`<a><![cdata[x]]></a>`:              "CDATA section is misplaced",
 	`<a><!-- -- --></a>`:                "comment holds --",
 	`<a><!-- ---></a>`:                  "comment holds --",
-	`<a><!-->x--></a>`:                  "comment starts with >",
 	`<a><!x></a>`:                       "<! starts no",
 	`<a><?>?></a>`:                      "no valid name",
 	`<a><?p:i?></a>`:                    "no valid name",
@@ -110,7 +109,7 @@ func reread(r io.Reader) (string, error) {
 }
 
 func TestWellFormed(t *testing.T) {
-	long := `<a x="` + strings.Repeat("y", 70<<10) + `"/>` // beyond the lexer's buffer
+	long := `<a x="` + strings.Repeat("y", 70<<10) + `"/>` // beyond the window
 	for _, doc := range append([]string{long, "<a/>\n<!-- c -->\n"}, wellFormed...) {
 		for how, r := range deliveries(doc) {
 			if got, err := reread(r); err != nil || got != doc {

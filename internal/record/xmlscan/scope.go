@@ -7,25 +7,30 @@ const (
 
 // scope holds the namespace declarations in force.
 type scope struct {
-	spaces   map[string]string // by prefix
-	bindings []binding         // in the order declared, for undoing them
-	// recent caches spaces, as map lookups would take a tenth of a scan.
+	bindings []binding      // in the order declared; the first stands for no namespace
+	byPrefix map[string]int // indexes into bindings
+	// recent caches byPrefix, as map lookups would take a fifth of a scan.
 	recent [16]cachedPrefix
 }
 
 type cachedPrefix struct {
-	prefix uint64 // a 1 followed by the bytes of the prefix
-	space  string
+	prefix  uint64 // a 1 followed by the bytes of the prefix
+	binding int
 }
 
 type binding struct {
-	prefix, shadowed string
+	prefix, space string
+	shadowed      int    // the binding that the prefix had before
+	number        uint32 // for Outline: one more than the index of space there
 }
 
-func newScope() scope {
-	spaces := make(map[string]string, 16)
-	spaces["xml"] = xmlSpace
-	return scope{spaces: spaces, bindings: make([]binding, 0, 16)}
+func (s *scope) reset() {
+	if s.byPrefix == nil {
+		s.byPrefix = map[string]int{}
+	}
+	clear(s.byPrefix)
+	s.bindings = append(s.bindings[:0], binding{})
+	s.bind("xml", xmlSpace)
 }
 
 // bind declares a prefix, or returns why that is not allowed.
@@ -36,37 +41,39 @@ func (s *scope) bind(prefix, space string) (cause string) {
 	case prefix != "" && space == "":
 		return "the prefix " + prefix + " is bound to an empty namespace"
 	}
-	s.bindings = append(s.bindings, binding{prefix, s.spaces[prefix]})
-	s.spaces[prefix] = space
+	s.bindings = append(s.bindings, binding{prefix: prefix, space: space, shadowed: s.byPrefix[prefix]})
+	s.byPrefix[prefix] = len(s.bindings) - 1
 	clear(s.recent[:])
 	return ""
 }
 
-func (s *scope) lookup(prefix []byte) (space string, bound bool) {
+// lookup returns the index of a prefix's binding.
+func (s *scope) lookup(prefix []byte) (binding int, bound bool) {
+	if len(prefix) >= 8 { // too long to pack
+		binding, bound = s.byPrefix[string(prefix)]
+		return binding, bound
+	}
 	packed := uint64(1)
 	for _, c := range prefix {
 		packed = packed<<8 | uint64(c)
 	}
 	last := &s.recent[packed*0x9E3779B97F4A7C15>>60]
-	if last.prefix != packed || len(prefix) >= 8 {
-		*last = cachedPrefix{packed, s.spaces[string(prefix)]}
-		if len(prefix) >= 8 { // packed has overflowed, so do not cache it
-			last.prefix = 0
-		}
+	if last.prefix != packed {
+		*last = cachedPrefix{packed, s.byPrefix[string(prefix)]}
 	}
-	return last.space, last.space != "" || len(prefix) == 0
+	return last.binding, last.binding > 0 || len(prefix) == 0
 }
 
 // unwind undoes all but the first n declarations.
 func (s *scope) unwind(n int) {
+	clear(s.recent[:])
 	for len(s.bindings) > n {
-		clear(s.recent[:])
 		last := s.bindings[len(s.bindings)-1]
 		s.bindings = s.bindings[:len(s.bindings)-1]
-		if last.shadowed == "" {
-			delete(s.spaces, last.prefix)
+		if last.shadowed == 0 {
+			delete(s.byPrefix, last.prefix)
 		} else {
-			s.spaces[last.prefix] = last.shadowed
+			s.byPrefix[last.prefix] = last.shadowed
 		}
 	}
 }

@@ -31,11 +31,12 @@ func (s *Scanner) startTag() error {
 		return fmt.Errorf("the XML nests deeper than the limit of %d levels; raise --max-xml-depth if that is real", s.maxDepth)
 	}
 	s.sawRoot = true
-	end := len(s.raw) - 1
-	if s.selfClosed = s.raw[end-1] == '/'; s.selfClosed {
+	raw := s.Raw()
+	end := len(raw) - 1
+	if s.selfClosed = raw[end-1] == '/'; s.selfClosed {
 		end--
 	}
-	tag := s.raw[1:end]
+	tag := raw[1:end]
 	size, local := qualifiedName(tag)
 	if size == 0 {
 		return s.fault("a tag has no valid name")
@@ -47,18 +48,25 @@ func (s *Scanner) startTag() error {
 			return err
 		}
 	}
-	space, bound := s.scope.lookup(tag[:max(local-1, 0)])
-	if !bound {
+	if !s.push(tag[:size], local, outerBindings) {
 		return s.fault(fmt.Sprintf("the prefix of <%s> is not declared", tag[:size]))
 	}
-	from := len(s.names)
-	s.names = append(s.names, tag[:size]...)
-	s.open = append(s.open, element{from, from + local, from + size, space, outerBindings})
 	return nil
 }
 
+// push opens an element, unless its prefix is not declared.
+func (s *Scanner) push(name []byte, local, outerBindings int) bool {
+	binding, bound := s.scope.lookup(name[:max(local-1, 0)])
+	if bound {
+		from := len(s.names)
+		s.names = append(s.names, name...)
+		s.open = append(s.open, element{from, from + local, from + len(name), binding, outerBindings})
+	}
+	return bound
+}
+
 func (s *Scanner) endTag() error {
-	name := s.raw[2 : len(s.raw)-1]
+	name := s.window[s.from+len("</") : s.to-len(">")]
 	if len(s.open) == 0 {
 		return s.fault("an end tag has no start tag")
 	}
@@ -120,10 +128,11 @@ func (s *Scanner) resolveAttributes() error {
 	for i := range s.attrs {
 		a := &s.attrs[i]
 		if prefixLen := len(a.Name) - len(a.Local) - 1; prefixLen > 0 && a.Space == "" {
-			var bound bool
-			if a.Space, bound = s.scope.lookup(a.Name[:prefixLen]); !bound {
+			binding, bound := s.scope.lookup(a.Name[:prefixLen])
+			if !bound {
 				return s.fault(fmt.Sprintf("the prefix of the attribute %s is not declared", a.Name))
 			}
+			a.Space = s.scope.bindings[binding].space
 		}
 		for j := range i {
 			if earlier := &s.attrs[j]; bytes.Equal(earlier.Local, a.Local) && earlier.Space == a.Space {
