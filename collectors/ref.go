@@ -3,6 +3,8 @@ package collectors
 import (
 	"context"
 	"time"
+
+	"github.com/harvest/harvest/internal/record/listing"
 )
 
 // Ref is what a listing knows of one record, and says how to get it: from the
@@ -36,6 +38,10 @@ type Ref struct {
 	// Columns are the other cells of a table's row, by lower-case heading.
 	Columns map[string]string `json:"columns,omitempty"`
 
+	// Fill asks the downloader to complete the record from this Ref, before any
+	// modifier, if it lacks an identifier, a title or, coming from ncISO, any data link.
+	Fill bool `json:"-"`
+
 	// Version changes whenever the listing shows that the record may have. If
 	// it is empty, the listing cannot tell and the record is always fetched.
 	Version string `json:"-"`
@@ -57,12 +63,9 @@ type Ref struct {
 // hold. It must be safe for concurrent use.
 type ObtainFunc func(ctx context.Context, session *Session, ref Ref, known Validators, accept func(record []byte) error) (Validators, error)
 
-// Access is a way to reach a dataset's data.
-type Access struct {
-	// Service is the type as the catalog spells it, such as "OPENDAP" or "WMS".
-	Service string `json:"service"`
-	URL     string `json:"url"`
-}
+// Access is a way to reach a dataset's data: a Service, whose type is spelt as in
+// the catalog, such as "OPENDAP" or "WMS", and its URL.
+type Access = listing.Access
 
 // Loader fetches many records in few requests. Its dynamic type must be
 // comparable, and Load must be safe for concurrent use.

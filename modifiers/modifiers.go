@@ -30,9 +30,6 @@ var (
 	// roots alone. The report notes the gmi elements that it had to remove.
 	ToISO19139 = rewrap("gmd:MD_Metadata").Named("iso19139")
 
-	// Fill adds from the listing what the record lacks: its identifier, its
-	// title, and links to OPeNDAP, HTTP, WMS, WCS and NCSS. It overwrites nothing.
-	Fill = downloader.Modifier(fill).Named("fill")
 	// Stamp sets the dateStamp to the time at which the record last really
 	// changed. That happens as the file is written, after every other step.
 	Stamp = downloader.Modifier(stamp).Named("stamp")

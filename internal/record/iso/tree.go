@@ -32,10 +32,24 @@ var order = map[string][]string{
 		contact dateStamp dateInfo metadataStandardName metadataStandardVersion dataSetURI locale
 		metadataStandard metadataProfile alternativeMetadataReference otherLocale metadataLinkage
 		spatialRepresentationInfo referenceSystemInfo metadataExtensionInfo identificationInfo contentInfo distributionInfo`),
+	"DataIdentification": identificationOrder, "ServiceIdentification": identificationOrder,
+	"Citation":               strings.Fields("title alternateTitle date edition editionDate identifier citedResponsibleParty"),
+	"Extent":                 {"description", "geographicElement", "temporalElement"},
 	"Identifier":             {"authority", "code"},
-	"Distribution":           {"distributionFormat", "distributor", "transferOptions"},
+	"Distribution":           {"description", "distributionFormat", "distributor", "transferOptions"},
 	"DigitalTransferOptions": {"unitsOfDistribution", "transferSize", "onLine"},
 }
+
+// The two standards order an identification differently.
+var (
+	identificationOrder = strings.Fields(`citation abstract purpose credit status pointOfContact resourceMaintenance
+		graphicOverview resourceFormat descriptiveKeywords resourceSpecificUsage resourceConstraints aggregationInfo
+		spatialRepresentationType spatialResolution language characterSet topicCategory environmentDescription
+		serviceType serviceTypeVersion accessProperties restrictions keywords extent`)
+	identificationOrder3 = strings.Fields(`citation abstract purpose credit status pointOfContact spatialRepresentationType
+		spatialResolution temporalResolution topicCategory extent additionalDocumentation processingLevel resourceMaintenance
+		graphicOverview resourceFormat descriptiveKeywords resourceSpecificUsage resourceConstraints`)
+)
 
 // Property returns the first child of class with that local name, adding one
 // in space where the schema wants it if there is none.
@@ -50,6 +64,9 @@ func Property(class *etree.Element, space, local string) *etree.Element {
 // it and any of its own name.
 func AddProperty(class *etree.Element, space, local string) *etree.Element {
 	sequence := order[class.Tag[strings.LastIndexByte(class.Tag, '_')+1:]]
+	if strings.HasSuffix(class.Tag, "Identification") && gcoFor(class) == gco3 {
+		sequence = identificationOrder3
+	}
 	earlier := sequence[:slices.Index(sequence, local)+1]
 	index := 0
 	for _, sibling := range class.ChildElements() {

@@ -7,6 +7,13 @@ import (
 	"time"
 )
 
+// Access is a way to reach a dataset's data.
+type Access struct {
+	// Service is the type as the catalog spells it, such as "OPENDAP" or "WMS".
+	Service string `json:"service"`
+	URL     string `json:"url"`
+}
+
 // Metadata describes a dataset. In every list the dataset's own entries come
 // before those it inherits. Many datasets may share one value, so it is read-only.
 type Metadata struct {
