@@ -60,6 +60,7 @@ type Session struct {
 	network   Network
 	client    *fetch.Client
 	listeners []func(Decision)
+	progress  Progress
 }
 
 // Open checks the settings of a collector and its network and returns their

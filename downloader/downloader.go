@@ -40,6 +40,9 @@ type XmlDownloader struct {
 	Network collectors.Network
 	// Limit, if positive, stops the listing after that many records.
 	Limit int
+	// MaxTime, if positive, stops the harvest after that long. What has arrived is
+	// kept, nothing is pruned, and the next run with a MaxTime goes on from there.
+	MaxTime time.Duration
 
 	// Full fetches every record, even if the listing shows it unchanged.
 	Full bool
@@ -61,11 +64,13 @@ type XmlDownloader struct {
 	// DryRun fetches and reports as usual, and writes nothing.
 	DryRun bool
 
-	// OnEvent is told what happened to each record, and OnDecision what the
-	// collector kept and left out. Within one run they are never called
-	// concurrently, and a slow one holds the run back.
+	// OnEvent is told what happened to each record, OnDecision what the collector
+	// kept and left out, and OnListed how many records the listing had when it
+	// ended. Within one run they are never called concurrently, and a slow one
+	// holds the run back.
 	OnEvent    func(Event)
 	OnDecision func(collectors.Decision)
+	OnListed   func(records int)
 }
 
 // Run harvests source. The report is never nil. The error is nil only if the

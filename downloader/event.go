@@ -1,6 +1,10 @@
 package downloader
 
-import "time"
+import (
+	"time"
+
+	"github.com/harvest/harvest/internal/mirror/changelog"
+)
 
 // Event is what happened to one record, or to a part of the listing that
 // failed. A change to a file is reported once it is safely on the disk.
@@ -13,9 +17,13 @@ type Event struct {
 	File         string `json:"file,omitempty"`
 	PreviousFile string `json:"previous_file,omitempty"`
 	URL          string `json:"url,omitempty"`
+	ID           string `json:"id,omitempty"` // as the listing gives it, if the URL does not show it
 	Identifier   string `json:"identifier,omitempty"`
 	// PreviousIdentifier is set if an update has changed the identifier.
 	PreviousIdentifier string `json:"previous_identifier,omitempty"`
+	// Fields names what an update changed: "title", "abstract", "box", "period",
+	// "links" or "identifier", or if none of those "other".
+	Fields []string `json:"fields,omitempty"`
 	// Until is when a held record may be removed.
 	Until time.Time `json:"until,omitzero"`
 	// Step is the modifier that dropped the record.
@@ -45,3 +53,10 @@ const (
 	Removed   EventKind = "removed"
 	Held      EventKind = "held" // missing, and kept until the PruneDelay is over
 )
+
+func (e Event) logLine() changelog.Line {
+	return changelog.Line{
+		Time: e.Time, Source: e.Source, Change: string(e.Kind), File: e.File, PreviousFile: e.PreviousFile, URL: e.URL, ID: e.ID,
+		Identifier: e.Identifier, PreviousIdentifier: e.PreviousIdentifier, Fields: e.Fields, Until: e.Until, Step: e.Step, Reason: e.Reason,
+	}
+}

@@ -1,11 +1,13 @@
 package downloader
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"sync"
 	"time"
 
+	"github.com/harvest/harvest/internal/mirror/changelog"
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/disk"
 	"github.com/harvest/harvest/internal/mirror/plan"
@@ -20,7 +22,8 @@ type folder struct {
 	dir     *disk.Dir
 	store   *store.Store
 	waiting waitingRoom
-	changes *changeLog
+	changes *changelog.Log
+	rounds  rounds
 	runs    map[*plan.Source]*run
 	// startedEmpty spares a first run the search for files to take over.
 	startedEmpty bool
@@ -32,8 +35,16 @@ type folder struct {
 	undone   []plan.Action // what the plan has decided and the disk refused
 }
 
+// openDir locks a folder, unless it is for a dry run.
+func openDir(path string, dryRun bool) (*disk.Dir, error) {
+	if dryRun {
+		return disk.Inspect(path)
+	}
+	return disk.Lock(path)
+}
+
 func openFolder(dir *disk.Dir, lastRun map[digest.Sum]time.Time) (f *folder, err error) {
-	f = &folder{dir: dir, changes: openChangeLog(dir), runs: map[*plan.Source]*run{}, startedEmpty: dir.IsEmpty()}
+	f = &folder{dir: dir, changes: changelog.Open(dir), rounds: readRounds(dir), runs: map[*plan.Source]*run{}, startedEmpty: dir.IsEmpty()}
 	index := state.NewIndex()
 	f.waiting.dir, f.plan = dir, plan.New(f, index, time.Now(), lastRun)
 	f.store, err = store.Open(dir, index, f.plan.Load)
@@ -42,7 +53,7 @@ func openFolder(dir *disk.Dir, lastRun map[digest.Sum]time.Time) (f *folder, err
 
 func (f *folder) close() error {
 	f.waiting.close()
-	return f.store.Close()
+	return cmp.Or(f.store.Close(), f.rounds.save(f.dir), f.changes.Close())
 }
 
 // planning gives one goroutine at a time the use of the plan.

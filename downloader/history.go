@@ -52,6 +52,11 @@ func readHistory(dir *disk.Dir) *history {
 	if data, err := dir.ReadFile(historyFile); err != nil || json.Unmarshal(data, &past.runs) != nil || slices.Contains(past.runs, nil) {
 		past.runs = nil // nothing depends on it, and this run writes it anew
 	}
+	for _, r := range past.runs {
+		if r.Outcome == Complete { // format 1 says no more than that
+			r.LastCompleteRun = r.Started
+		}
+	}
 	return past
 }
 
@@ -80,9 +85,8 @@ func (h *history) idleSince(source string) []*pastRun {
 // record keeps a run, leaving out the patterns and paths that the user gave:
 // the folder may be public.
 func (h *history) record(report *Report) {
-	if report.LastComplete.IsZero() {
-		report.LastComplete = h.last(report.Source).LastComplete
-	}
+	last := h.last(report.Source)
+	report.LastComplete, report.LastCompleteRun = cmp.Or(report.LastComplete, last.LastComplete), cmp.Or(report.LastCompleteRun, last.LastCompleteRun)
 	kept := *report
 	if skip := report.skip(collectors.NotSelected); skip != nil {
 		kept.Reason = strings.Replace(kept.Reason, "--select "+skip.Reason, "--select", 1)

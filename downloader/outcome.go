@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/harvest/harvest/collectors"
 )
@@ -15,7 +14,7 @@ import (
 func (r *run) conclude() *Report {
 	report := r.report
 	if report.Finished.IsZero() {
-		report.Finished = time.Now().UTC()
+		report.Finished = now()
 	}
 	if report.ListingComplete {
 		report.LastComplete = report.Started
@@ -31,17 +30,30 @@ func (r *run) conclude() *Report {
 		report.Outcome, report.Reason, report.Err = Nothing, r.fatal.Error(), r.fatal
 	case r.fatal != nil:
 		report.Outcome, report.Reason, report.Err = Partial, r.fatal.Error(), fmt.Errorf("%w: %w", ErrPartial, r.fatal)
+	case r.outOfTime || r.progress.resumed:
+		report.Outcome, report.Reason = Partial, r.whyUnfinished()
+		report.Err = fmt.Errorf("%w: %s", ErrPartial, report.Reason)
 	case got == 0 && (report.Failed > 0 || !r.emptinessIsAskedFor()):
 		report.Outcome, report.Reason = Nothing, r.whyNothing()
 		report.Err = errors.New(cmp.Or(report.Reason, report.firstTrouble()))
 	case report.Failed > 0 || len(report.Problems) > 0:
 		report.Outcome, report.Err = Partial, fmt.Errorf("%w: %s", ErrPartial, report.firstTrouble())
 	default:
-		if report.Outcome = Complete; got == 0 {
+		if report.Outcome, report.LastCompleteRun = Complete, report.Started; got == 0 {
 			report.Reason = "no record matches the date or search filters"
 		}
 	}
 	return report
+}
+
+func (r *run) whyUnfinished() string {
+	switch {
+	case !r.outOfTime:
+		return "this run finished what --max-time had cut short; only one that lists the whole source is complete, and prunes"
+	case r.task.List != nil:
+		return fmt.Sprintf("stopped after %v by --max-time", r.MaxTime)
+	}
+	return fmt.Sprintf("stopped after %v by --max-time; nothing was removed, and the next run goes on from here", r.MaxTime)
 }
 
 func (r *run) emptinessIsAskedFor() bool {

@@ -38,8 +38,10 @@ type Report struct {
 
 	Started  time.Time `json:"started"`
 	Finished time.Time `json:"finished"`
-	// LastComplete is when the latest run with a complete listing started.
-	LastComplete time.Time `json:"last_complete,omitzero"`
+	// LastComplete is when the latest run with a complete listing started, and
+	// LastCompleteRun the latest whose outcome was Complete.
+	LastComplete    time.Time `json:"last_complete,omitzero"`
+	LastCompleteRun time.Time `json:"last_complete_run,omitzero"`
 
 	Listed          int  `json:"listed"`
 	ListingComplete bool `json:"listing_complete"`

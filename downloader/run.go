@@ -22,11 +22,17 @@ type run struct {
 	session *collectors.Session
 	chain   chain
 
+	// ctx ends when the caller's does, on a fatal error, or after MaxTime.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+
 	// These are nil for a task that only lists.
 	folder    *folder
 	source    *plan.Source
 	scheduler *scheduler
-	cancel    context.CancelCauseFunc
+
+	progress     *progress
+	listingEnded bool
 
 	mu            sync.Mutex // guards what follows, and the caller's callbacks
 	report        *Report
@@ -35,12 +41,23 @@ type run struct {
 	searched      bool // the server applied a filter
 	fatal         error
 	interrupted   error
+	outOfTime     bool // MaxTime kept something from being done
 }
+
+// newReporter returns a run that can do no more than count and report.
+func newReporter(d XmlDownloader) *run {
+	return &run{
+		XmlDownloader: d, failureGroups: map[string]int{}, progress: newProgress(round{}, digest.Sum{}, now()),
+		report: &Report{Source: d.Name, Dir: d.Dir, DryRun: d.DryRun, Started: now()},
+	}
+}
+
+func now() time.Time { return time.Now().UTC() }
 
 func newRun(task Task, pool *collectors.Pool) *run {
 	d := task.Downloader
-	r := &run{XmlDownloader: d, task: task, failureGroups: map[string]int{}}
-	r.report = &Report{Source: d.Name, Dir: d.Dir, DryRun: d.DryRun, Started: time.Now().UTC()}
+	r := newReporter(d)
+	r.task = task
 	switch {
 	case task.Source == nil:
 		r.fatal = errors.New("no source is given")
@@ -57,7 +74,10 @@ func newRun(task Task, pool *collectors.Pool) *run {
 	return r
 }
 
-var errAborted = errors.New("the run was aborted")
+var (
+	errAborted   = errors.New("the run was aborted")
+	errOutOfTime = errors.New("the time of --max-time is up")
+)
 
 // abort ends the run, if there is an error. The first is reported.
 func (r *run) abort(err error) {
@@ -71,12 +91,26 @@ func (r *run) abort(err error) {
 	}
 }
 
-// stillRunning reports whether ctx is live, and notes if the caller has ended it.
-func (r *run) stillRunning(ctx context.Context) bool {
-	if cause := context.Cause(ctx); cause != nil && cause != errAborted {
+// mayGoOn reports whether there is still a run to do the next thing in, and
+// otherwise notes why it is left undone.
+func (r *run) mayGoOn() bool {
+	cause := context.Cause(r.ctx)
+	if cause == nil {
+		return true
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if cause == errOutOfTime {
+		r.outOfTime = true
+	} else if cause != errAborted {
 		r.interrupted = cause
 	}
-	return ctx.Err() == nil
+	return false
+}
+
+func (r *run) isInterrupted() bool {
+	cause := context.Cause(r.ctx)
+	return cause != nil && cause != errOutOfTime && cause != errAborted
 }
 
 var (
@@ -85,11 +119,12 @@ var (
 )
 
 // list passes each record of the listing to take, and reports the failed parts.
-func (r *run) list(ctx context.Context, take func(collectors.Ref) error) {
+func (r *run) list(take func(collectors.Ref) error) {
+	defer r.listed()
 	complete := true
-	for ref, err := range r.task.Source.Collect(ctx, r.session) {
-		if ctx.Err() != nil {
-			break
+	for ref, err := range r.task.Source.Collect(r.ctx, r.session) {
+		if !r.mayGoOn() {
+			return
 		}
 		if err == nil && ref.Key == "" && ref.URL == "" {
 			err = errNoKey
@@ -109,7 +144,16 @@ func (r *run) list(ctx context.Context, take func(collectors.Ref) error) {
 			return
 		}
 	}
-	r.report.ListingComplete = r.stillRunning(ctx) && complete
+	r.listingEnded = r.mayGoOn()
+	r.report.ListingComplete = r.listingEnded && complete && !r.progress.resumed
+}
+
+func (r *run) listed() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.OnListed != nil {
+		r.OnListed(r.report.Listed)
+	}
 }
 
 func sourceID(name string) digest.Sum { return digest.Strings(name) }
@@ -130,6 +174,10 @@ func (r *run) enter(f *folder) bool {
 	}
 	f.runs[r.source] = r
 	f.plan.Begin(r.source)
+	if r.MaxTime > 0 {
+		r.progress = newProgress(f.rounds[r.source.ID], digest.Strings(r.source.Filter.String(), r.chain.id.String()), r.report.Started)
+		r.session.Resume(r.progress)
+	}
 	if n := f.store.DamagedLines(); n > 0 {
 		r.notice(english.Plural(n, "line", "") + " of the folder's state could not be read; the records concerned are fetched again")
 	}
@@ -158,44 +206,75 @@ func (r *run) replaceFormerSources() {
 	}
 }
 
-// start gives the run a context that abort can end, and returns what releases it.
+// start gives the run its context, and returns what releases that.
 func (r *run) start(ctx context.Context) (release func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
+	stopClock := func() {}
+	if r.MaxTime > 0 {
+		ctx, stopClock = context.WithDeadlineCause(ctx, r.report.Started.Add(r.MaxTime), errOutOfTime)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.scheduler, r.cancel = newScheduler(ctx, r), cancel; r.fatal != nil {
-		cancel(errAborted)
+	if r.ctx, r.cancel = context.WithCancelCause(ctx); r.fatal != nil {
+		r.cancel(errAborted)
 	}
-	return func() { cancel(nil) }
+	return func() {
+		r.cancel(errAborted)
+		stopClock()
+	}
 }
 
 // harvest lists and downloads at once.
 func (r *run) harvest() {
-	if ctx := r.scheduler.ctx; ctx.Err() == nil {
-		r.list(ctx, r.scheduler.add)
+	if r.scheduler = newScheduler(r); r.mayGoOn() {
+		r.list(r.scheduler.add)
 	}
 	r.scheduler.finish()
-	r.folder.planning(func(*plan.Plan) { r.source.EndListing(r.report.ListingComplete) })
-	r.report.Finished = time.Now().UTC()
+	r.folder.planning(func(*plan.Plan) { r.source.EndListing(r.reach()) })
+	r.report.Finished = now()
 }
 
 func (r *run) harvestDuplicates() { r.scheduler.finishDuplicates() }
 
-// endListing tells the plan whether it may conclude anything from what was not
-// listed. A run that was cut short may not have got to a record's new place.
-func (r *run) endListing(ctx context.Context) {
-	complete := r.stillRunning(ctx) && r.scheduler.ctx.Err() == nil && r.report.ListingComplete
-	if r.source.EndListing(complete); !complete && r.source.Prune && r.scheduler.ctx.Err() == nil {
+// reach says what the plan may conclude from a record not being listed. A run
+// that left something undone may not have got to the record's new place.
+func (r *run) reach() plan.Reach {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case !r.listingEnded || r.progress.resumed || r.outOfTime || r.fatal != nil || r.isInterrupted():
+		return plan.CutShort
+	case r.report.ListingComplete:
+		return plan.Complete
+	}
+	return plan.WithGaps
+}
+
+func (r *run) endListing() {
+	if r.source.EndListing(r.reach()); r.source.Prune && r.reach() != plan.Complete && r.ctx.Err() == nil {
 		r.notice("nothing was removed, because the listing is not complete")
+	}
+	delete(r.folder.rounds, r.source.ID)
+	if next, unfinished := r.progress.next(r.listingEnded); unfinished && r.MaxTime > 0 && (r.outOfTime || r.isInterrupted()) {
+		r.folder.rounds[r.source.ID] = next
 	}
 }
 
 // sumUp reports the files that stay although their record is not listed.
-func (r *run) sumUp(ctx context.Context) {
-	r.stillRunning(ctx)
+func (r *run) sumUp() {
+	if r.isInterrupted() {
+		r.interrupted = context.Cause(r.ctx)
+	}
 	kept := r.folder.plan.Kept(r.source)
 	r.problem(kept.Refusal)
 	r.report.setKept(kept)
+}
+
+// logDrops only counts them, as which records were dropped is private.
+func (r *run) logDrops() {
+	for _, drop := range r.report.Drops {
+		reason := english.Plural(drop.Records, "record", "") + ": " + drop.Reason
+		r.folder.changes.Append(Event{Time: now(), Source: r.report.Source, Kind: Dropped, Step: shortName(drop.Step), Reason: reason}.logLine())
+	}
 }
 
 // noticePredecessors points out the idle sources that look like this one under

@@ -10,7 +10,6 @@ import (
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/feed/webindex"
-	"github.com/harvest/harvest/internal/mirror/disk"
 )
 
 // RunAll runs tasks concurrently and returns their reports in order. Tasks
@@ -34,7 +33,10 @@ func RunAll(ctx context.Context, tasks ...Task) []*Report {
 
 	var running sync.WaitGroup
 	for _, r := range listings {
-		running.Go(func() { r.list(ctx, r.task.List) })
+		running.Go(func() {
+			defer r.start(ctx)()
+			r.list(r.task.List)
+		})
 	}
 	for to, sharing := range byFolder {
 		running.Go(func() {
@@ -72,11 +74,7 @@ func (r *run) destination() destination {
 
 // harvestInto runs the sources of one folder, which stays locked until all are done.
 func harvestInto(ctx context.Context, to destination, runs []*run) error {
-	open := disk.Lock
-	if to.dryRun {
-		open = disk.Inspect
-	}
-	dir, err := open(runs[0].Dir)
+	dir, err := openDir(runs[0].Dir, to.dryRun)
 	if err != nil {
 		return err
 	}
@@ -96,6 +94,7 @@ func harvestInto(ctx context.Context, to destination, runs []*run) error {
 	census := f.plan.Census()
 	for _, r := range entered {
 		r.noticePredecessors(past, census)
+		r.logDrops()
 	}
 	err = cmp.Or(err, f.close())
 	for _, r := range runs {
@@ -104,11 +103,10 @@ func harvestInto(ctx context.Context, to destination, runs []*run) error {
 	}
 	for _, r := range entered {
 		r.report.setCensus(census[r.source.ID])
-		f.changes.summarise(r.conclude())
-		past.record(r.report)
+		past.record(r.conclude())
 	}
-	if err := cmp.Or(f.changes.close(), past.save(dir, census)); err != nil {
-		runs[0].problem(fmt.Errorf("the log or status of this run is not stored: %w", err))
+	if err := past.save(dir, census); err != nil {
+		runs[0].problem(fmt.Errorf("the status of this run is not stored: %w", err))
 	}
 	return nil
 }
@@ -138,14 +136,14 @@ func (f *folder) mirror(ctx context.Context, runs []*run) error {
 		return err
 	}
 	for _, r := range runs {
-		r.endListing(ctx)
+		r.endListing()
 	}
 	f.plan.Resolve()
-	together(func(r *run) { r.verifyMissing(ctx) })
+	together((*run).verifyMissing)
 	f.plan.Finish()
 	err := f.commit()
 	for _, r := range runs {
-		r.sumUp(ctx)
+		r.sumUp()
 	}
 	return err
 }

@@ -2,11 +2,12 @@ package downloader
 
 import (
 	"cmp"
-	"context"
 	"encoding/binary"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/fetch"
@@ -25,7 +26,11 @@ type item struct {
 	// fetched whatever the server says of it.
 	plan.Listed
 	seen *state.Entry // what the listing says of it
+	// place is its number in the listing, or notPlaced if it is not to hold the round up.
+	place int
 }
+
+const notPlaced = math.MaxInt
 
 // weight estimates the memory that an item holds.
 func (it *item) weight() int {
@@ -46,7 +51,6 @@ func weigh(items []*item) (total int) {
 
 // scheduler decides which listed records to fetch. One goroutine uses it.
 type scheduler struct {
-	ctx context.Context
 	*worker
 	queue   *queue
 	batches batcher
@@ -59,21 +63,27 @@ type scheduler struct {
 	// duplicates has the best record that lost each unique value. It waits for the
 	// end of the listings, in case the winner has gone.
 	duplicates map[digest.Sum]*item
+
+	// Under MaxTime, records that did not come when last asked for go last, so
+	// that a few which hang cannot use up every run.
+	last       []*item
+	lastWeight int
 }
 
-func newScheduler(ctx context.Context, r *run) *scheduler {
-	s := &scheduler{ctx: ctx, worker: newWorker(r), queue: newQueue(), duplicates: map[digest.Sum]*item{}}
+func newScheduler(r *run) *scheduler {
+	s := &scheduler{worker: newWorker(r), queue: newQueue(), duplicates: map[digest.Sum]*item{}}
 	s.batches = s.newBatcher()
 	return s
 }
 
 func (s *scheduler) add(ref collectors.Ref) error {
 	ref.Key = cmp.Or(ref.Key, ref.URL)
-	it, isNew := &item{ref: ref, seen: s.entryOf(&ref)}, false
+	it, isNew := &item{ref: ref, seen: s.entryOf(&ref), place: s.progress.listed}, false
 	if s.folder.planning(func(p *plan.Plan) { it.Listed, isNew = p.List(s.source, it.seen) }); !isNew {
 		return errListedTwice
 	}
-	it.Current = it.Current && !s.Full && (it.Entry.Dropped != nil || s.folder.isAsRecorded(it))
+	s.progress.listed++
+	it.Current = it.Current && (!s.Full || it.Entry.Checked >= s.progress.Since) && (it.Entry.Dropped != nil || s.folder.isAsRecorded(it))
 	if it.Current && it.Entry.Dropped != nil && !it.Entry.Unique.IsZero() && ref.Content == nil {
 		it = s.setAside(it)
 	}
@@ -81,11 +91,21 @@ func (s *scheduler) add(ref collectors.Ref) error {
 	case it == nil:
 	case it.Current && it.ref.Version != "" && it.ref.Content == nil:
 		s.addUnchanged(it)
+	case it.ref.Content != nil:
+		s.batches.add(it)
+	case it.Current && s.isDoneThisRound(it):
+		s.keep(it)
+	case !it.Current && s.MaxTime > 0 && it.Entry != nil && it.Entry.Asked > it.Entry.Checked && it.Entry.Listing.IsZero() && s.lastWeight < maxQueued/2:
+		it.place, s.last, s.lastWeight = notPlaced, append(s.last, it), s.lastWeight+it.weight()
 	default:
 		s.batches.add(it)
 	}
 	s.queue.waitForRoom()
 	return nil
+}
+
+func (s *scheduler) isDoneThisRound(it *item) bool {
+	return s.MaxTime > 0 && max(it.Entry.Checked, it.Entry.Asked) >= s.progress.Since
 }
 
 // setAside keeps the better of two duplicates, and returns the other or nil.
@@ -118,9 +138,13 @@ func (s *scheduler) entryOf(ref *collectors.Ref) *state.Entry {
 	if parts[0], parts[5] = "", ""; scope != "" { // in a catalog of records, the name is the record's own title
 		parts[4] = ""
 	}
+	id := ref.ID
+	if strings.Contains(ref.URL, id) {
+		id = ""
+	}
 	return &state.Entry{
 		Source: s.source.ID, Key: digest.Strings(ref.Key), Server: binary.LittleEndian.Uint32(server[:]),
-		URL: ref.URL, Path: digest.Strings(cmp.Or(ref.Path, ref.FileName, ref.Key)), Group: digest.Strings(ref.Group),
+		URL: ref.URL, ID: id, Path: digest.Strings(cmp.Or(ref.Path, ref.FileName, ref.Key)), Group: digest.Strings(ref.Group),
 		Chain: s.source.Chain, Listing: listing, Labels: digest.Strings(parts...), ListedUnder: s.source.Filter,
 	}
 }
@@ -139,7 +163,13 @@ func (s *scheduler) spotCheck() {
 	if len(s.unchanged) == 0 {
 		return
 	}
-	group := s.unchanged
+	group, weight := s.unchanged, s.unchangedWeight
+	if s.unchanged, s.unchangedWeight = nil, 0; slices.ContainsFunc(group, s.isDoneThisRound) {
+		for _, it := range group {
+			s.keep(it)
+		}
+		return
+	}
 	// A record that is dropped again would tell nothing of the others.
 	telling := slices.DeleteFunc(slices.Clone(group), func(it *item) bool { return it.Entry.Dropped != nil })
 	if len(telling) == 0 {
@@ -147,8 +177,8 @@ func (s *scheduler) spotCheck() {
 	}
 	oldest := slices.MinFunc(telling, func(a, b *item) int { return cmp.Compare(a.Entry.Checked, b.Entry.Checked) })
 	oldest.Current = false
-	s.queue.add(oldest.ref.URL, s.width(oldest), s.unchangedWeight, func() {
-		differs := s.fetch(s.ctx, []*item{oldest})
+	s.queue.add(oldest.ref.URL, s.width(oldest), weight, func() {
+		differs := s.fetch([]*item{oldest})
 		others := s.newBatcher()
 		for _, it := range group {
 			switch {
@@ -163,12 +193,17 @@ func (s *scheduler) spotCheck() {
 		}
 		others.flush()
 	})
-	s.unchanged, s.unchangedWeight = nil, 0
 }
 
 // finish fetches what is left, and waits for all of it.
 func (s *scheduler) finish() {
 	s.spotCheck()
+	s.batches.flush()
+	slices.SortStableFunc(s.last, func(a, b *item) int { return cmp.Compare(a.Entry.Asked, b.Entry.Asked) })
+	for _, it := range s.last {
+		s.batches.add(it)
+	}
+	s.last = nil
 	s.batches.flush()
 	s.queue.wait()
 }
@@ -227,5 +262,5 @@ func (b batcher) flush() {
 }
 
 func (b batcher) submit(items []*item) {
-	b.queue.add(items[0].ref.URL, b.width(items[0]), weigh(items), func() { b.fetch(b.ctx, items) })
+	b.queue.add(items[0].ref.URL, b.width(items[0]), weigh(items), func() { b.fetch(items) })
 }

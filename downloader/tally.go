@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
-	"time"
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/fetch"
@@ -35,7 +34,7 @@ type outcome struct {
 }
 
 func eventOf(kind EventKind, e *state.Entry, reason string) Event {
-	return Event{Kind: kind, File: e.Name, URL: e.URL, Identifier: e.Identifier, Reason: reason}
+	return Event{Kind: kind, File: e.Name, URL: e.URL, ID: e.ID, Identifier: e.Identifier, Reason: reason}
 }
 
 // asItStands describes a record that is unchanged, or dropped.
@@ -53,7 +52,7 @@ func (r *run) failed(url string, e *state.Entry, err error) {
 		event.URL, event.Reason = cmp.Or(url, located.URL), located.Err.Error()
 	}
 	if e != nil {
-		event.File, event.Identifier = e.Name, e.Identifier
+		event.File, event.ID, event.Identifier = e.Name, e.ID, e.Identifier
 	}
 	r.happened(outcome{Event: event})
 }
@@ -61,7 +60,7 @@ func (r *run) failed(url string, e *state.Entry, err error) {
 // happened counts an event, logs it and tells the caller.
 func (r *run) happened(o outcome) {
 	event := o.Event
-	event.Time, event.Source = time.Now().UTC(), r.report.Source
+	event.Time, event.Source = now(), r.report.Source
 	if event.Kind == Dropped {
 		if event.Step = r.chain.stepName(o.step); event.Step == namerStep { // through KeepOnePer
 			event.Kind, event.Step, event.Reason, event.Err = Failed, "", errNamerDrops.Error(), errNamerDrops
@@ -76,8 +75,8 @@ func (r *run) happened(o outcome) {
 	if !o.aside {
 		r.count(event)
 	}
-	if r.folder != nil {
-		r.folder.changes.write(event)
+	if r.folder != nil && event.Kind != Unchanged && event.Kind != Dropped { // see logDrops
+		r.folder.changes.Append(event.logLine())
 	}
 	if r.OnEvent != nil {
 		if event.File != "" && event.Kind != Removed && !r.DryRun {

@@ -1,7 +1,6 @@
 package downloader
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,7 +16,7 @@ import (
 
 // verifyMissing asks the source about the records that its listing lacks, if it
 // can be asked, and spares all but those that it says are gone.
-func (r *run) verifyMissing(ctx context.Context) {
+func (r *run) verifyMissing() {
 	verifier, can := r.task.Source.(collectors.Verifier)
 	if !can {
 		return
@@ -39,7 +38,7 @@ func (r *run) verifyMissing(ctx context.Context) {
 					urls[i] = e.URL
 				}
 			}
-			offered, err := verifier.Verify(ctx, r.session, urls)
+			offered, err := verifier.Verify(r.ctx, r.session, urls)
 			if err == nil && len(offered) != len(ids) {
 				err = errors.New("the collector gave no answer")
 			}
@@ -65,7 +64,7 @@ func (r *run) verifyMissing(ctx context.Context) {
 		r.problem(fmt.Errorf("the listing missed %s that the source still serves, such as %s; such files stay, unless you run once with --force-prune",
 			english.Plural(n, "record", ""), example))
 	}
-	if unknown > 0 && ctx.Err() == nil {
+	if unknown > 0 && !r.isInterrupted() {
 		r.problem(fmt.Errorf("%s not removed, as the source could not be asked whether it still has them: %w",
 			english.Plural(unknown, "unlisted record was", "unlisted records were"), cause))
 	}

@@ -2,12 +2,10 @@ package downloader
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"sync/atomic"
-	"time"
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/mirror/digest"
@@ -32,18 +30,22 @@ func newWorker(r *run) *worker {
 
 // fetch handles one record, or a batch with one Loader. It reports whether any
 // differs from what the folder had.
-func (w *worker) fetch(ctx context.Context, items []*item) (differs bool) {
-	if ctx.Err() != nil {
-		return false
+func (w *worker) fetch(items []*item) (differs bool) {
+	for len(items) > 0 && w.mayGoOn() {
+		n := 1
+		switch first := items[0]; {
+		case first.ref.Content != nil:
+			differs = w.accept(first, collectors.Loaded{Content: first.ref.Content})
+		case first.ref.Loader == nil:
+			differs = w.download(first)
+		default:
+			n = min(len(items), w.loadSize())
+			differs = w.load(items[:n]) || differs
+		}
+		items = items[n:]
 	}
-	if first := items[0]; first.ref.Content != nil {
-		return w.accept(ctx, first, collectors.Loaded{Content: first.ref.Content})
-	} else if first.ref.Loader == nil {
-		return w.download(ctx, first)
-	}
-	for len(items) > 0 && ctx.Err() == nil {
-		n := min(len(items), w.loadSize())
-		differs, items = w.load(ctx, items[:n]) || differs, items[n:]
+	if len(items) > 0 {
+		w.progress.leaveUndone(items[0].place)
 	}
 	return differs
 }
@@ -58,12 +60,12 @@ func (w *worker) loadSize() int {
 	return cautious
 }
 
-func (w *worker) load(ctx context.Context, items []*item) (differs bool) {
+func (w *worker) load(items []*item) (differs bool) {
 	refs := make([]collectors.Ref, len(items))
 	for i, it := range items {
 		refs[i] = it.ref
 	}
-	results := refs[0].Loader.Load(ctx, refs)
+	results := refs[0].Loader.Load(w.ctx, refs)
 	for i, it := range items {
 		loaded := collectors.Loaded{Err: errors.New("the loader gave no result")}
 		if i < len(results) {
@@ -71,40 +73,41 @@ func (w *worker) load(ctx context.Context, items []*item) (differs bool) {
 		}
 		w.loadedBytes.Add(int64(len(loaded.Content)))
 		w.loadedRecords.Add(1)
-		differs = w.accept(ctx, it, loaded) || differs
+		differs = w.accept(it, loaded) || differs
 	}
 	return differs
 }
 
-func (w *worker) accept(ctx context.Context, it *item, loaded collectors.Loaded) (differs bool) {
+func (w *worker) accept(it *item, loaded collectors.Loaded) (differs bool) {
 	if loaded.Err != nil {
-		return w.fail(ctx, it, loaded.Err)
+		return w.fail(it, loaded.Err)
 	}
 	content, err := iso.Parse(loaded.Content, w.Network.MaxXMLDepth)
 	if err != nil {
-		return w.fail(ctx, it, err)
+		return w.fail(it, err)
 	}
-	return w.modify(ctx, it, content, collectors.Validators{})
+	return w.modify(it, content, collectors.Validators{})
 }
 
-func (w *worker) download(ctx context.Context, it *item) (differs bool) {
+func (w *worker) download(it *item) (differs bool) {
 	var known collectors.Validators
 	if it.Current {
 		known = collectors.Validators{ETag: it.Entry.ETag, LastModified: it.Entry.LastModified}
 	}
 	var content *iso.Record
-	validators, err := w.session.Obtain(ctx, it.ref, known, func(body []byte) (err error) {
+	validators, err := w.session.Obtain(w.ctx, it.ref, known, func(body []byte) (err error) {
 		content, err = iso.Parse(body, w.Network.MaxXMLDepth)
 		return err
 	})
 	switch {
 	case errors.Is(err, collectors.ErrNotModified):
+		w.asked(it)
 		w.keep(it)
 		return false
 	case err != nil:
-		return w.fail(ctx, it, err)
+		return w.fail(it, err)
 	}
-	return w.modify(ctx, it, content, validators)
+	return w.modify(it, content, validators)
 }
 
 // keep reports a record as it stands.
@@ -115,8 +118,8 @@ func (w *worker) keep(it *item) {
 }
 
 // modify takes a record through the chain, and offers the result to the folder.
-func (w *worker) modify(ctx context.Context, it *item, content *iso.Record, validators collectors.Validators) (differs bool) {
-	record := newRecord(ctx, it.ref, content)
+func (w *worker) modify(it *item, content *iso.Record, validators collectors.Validators) (differs bool) {
+	record := newRecord(w.ctx, it.ref, content)
 	record.Content, record.Loader, record.Obtain = nil, nil, nil
 	record.FileName = cmp.Or(record.FileName, digest.Strings(record.Key).String())
 
@@ -129,7 +132,7 @@ func (w *worker) modify(ctx context.Context, it *item, content *iso.Record, vali
 
 	old := it.Entry
 	result := &finished{Offer: plan.Offer{Entry: *it.seen}, OriginalIdentifier: content.Identifier, Stamp: record.stamp, content: record.content}
-	result.Checked, result.ETag, result.LastModified = time.Now().UnixMicro(), validators.ETag, validators.LastModified
+	result.Checked, result.ETag, result.LastModified = now().UnixMicro(), validators.ETag, validators.LastModified
 	if drop, ok := errors.AsType[*DropError](err); ok {
 		var a plan.Action
 		result.WhyDropped = state.Drop{Step: record.step, Reason: drop.Reason}
@@ -137,7 +140,7 @@ func (w *worker) modify(ctx context.Context, it *item, content *iso.Record, vali
 		w.folder.carryOut(a, result)
 		return old == nil || old.Dropped == nil
 	} else if err != nil {
-		return w.fail(ctx, it, err)
+		return w.fail(it, err)
 	}
 
 	result.File = state.File{Name: name, Identifier: record.content.Identifier, Fingerprint: fingerprint(content, record, w.source.Chain)}
@@ -153,12 +156,24 @@ func (w *worker) modify(ctx context.Context, it *item, content *iso.Record, vali
 
 // fail reports a record's failure, unless the run's end caused it. A record that
 // cannot be had is not known to differ.
-func (w *worker) fail(ctx context.Context, it *item, err error) (differs bool) {
+func (w *worker) fail(it *item, err error) (differs bool) {
 	if slow, ok := errors.AsType[*pattern.SlowError](err); ok { // it would cost as much on every record
 		w.abort(fmt.Errorf("%s: %w", it.ref.URL, slow))
-	} else if ctx.Err() == nil {
-		w.folder.planning(func(p *plan.Plan) { p.Failed(w.source, it.ID) })
-		w.failed(it.ref.URL, it.Entry, err)
+		return false
 	}
+	if w.mayGoOn() {
+		w.failed(it.ref.URL, it.Entry, err)
+	} else {
+		w.progress.leaveUndone(it.place)
+	}
+	w.folder.planning(func(p *plan.Plan) { p.Failed(w.source, it.ID) })
+	w.asked(it)
 	return false
+}
+
+// asked lets the later runs of a round know that a record has had its turn.
+func (w *worker) asked(it *item) {
+	if w.MaxTime > 0 {
+		w.folder.planning(func(p *plan.Plan) { p.Asked(w.source, it.ID, now()) })
+	}
 }

@@ -104,18 +104,23 @@ func (f *folder) prepareWrite(c *store.Change, adds bool, record *finished) (eve
 		old = before.File
 	}
 	same := old.Fingerprint == after.Fingerprint
-	var kept []byte
-	if same {
-		kept = f.store.Read(old)
+	var previous []byte
+	if same || !adds {
+		previous = f.store.Read(old)
 	}
 
 	event = eventOf(Updated, after, "")
 	switch name := after.Name; {
-	case kept == nil:
+	case !same || previous == nil:
 		if same {
 			event.Reason = "the file was missing or damaged"
 		}
-		err = f.stageContent(c, record, old.DateStamp, same)
+		var written *iso.Record
+		if written, err = f.stageContent(c, record, old.DateStamp, same); written != nil && previous != nil {
+			if replaced, err := iso.Parse(previous, len(previous)); err == nil {
+				event.Fields = changedFields(replaced, written)
+			}
+		}
 	case name == old.Name:
 		event.Kind, after.File = Unchanged, old
 		if info, err := f.dir.Lstat(name); err == nil {
@@ -123,7 +128,7 @@ func (f *folder) prepareWrite(c *store.Change, adds bool, record *finished) (eve
 		}
 	default:
 		event.Kind, after.DateStamp = Renamed, old.DateStamp
-		c.Staged, err = f.store.Stage(after, kept, time.Unix(0, old.ModTime))
+		c.Staged, err = f.store.Stage(after, previous, time.Unix(0, old.ModTime))
 	}
 
 	if adds {
@@ -139,14 +144,13 @@ func (f *folder) prepareWrite(c *store.Change, adds bool, record *finished) (eve
 	return event, err
 }
 
-func (f *folder) stageContent(c *store.Change, record *finished, previousStamp string, restoring bool) (err error) {
-	content := record.content
-	if content == nil {
+func (f *folder) stageContent(c *store.Change, record *finished, previousStamp string, restoring bool) (content *iso.Record, err error) {
+	if content = record.content; content == nil {
 		if f.dir.ReadOnly() { // a dry run keeps no content for waiting records
-			return nil
+			return nil, nil
 		}
 		if content, err = f.waiting.content(record); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if record.Stamp {
@@ -154,12 +158,12 @@ func (f *folder) stageContent(c *store.Change, record *finished, previousStamp s
 			previousStamp = stampAfter(previousStamp)
 		}
 		if content, err = content.WithDateStamp(previousStamp); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	c.After.DateStamp = content.DateStamp
 	c.Staged, err = f.store.Stage(c.After, content.Bytes, time.Time{})
-	return err
+	return content, err
 }
 
 // stampAfter returns the present time, or a later one than previous whatever the

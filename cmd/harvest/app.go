@@ -24,7 +24,7 @@ Exit codes:
 
 func newApp(console *console) *cli.App {
 	commands := append(sourceCommands(console),
-		runCommand(console), statusCommand(console), checkCommand(console), publishCommand(console),
+		runCommand(console), statusCommand(console), logCommand(console), forgetCommand(console), checkCommand(console), publishCommand(console),
 		demoCommand(console), completionCommand(console), manCommand(console))
 	for command := range allCommands(commands) {
 		command.HideHelpCommand, command.OnUsageError = true, onUsageError // "help" may be a folder's name

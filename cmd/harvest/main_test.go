@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/harvest/harvest/internal/sample"
 )
@@ -273,12 +274,16 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	}
 }
 
-func TestProgressBar(t *testing.T) {
-	var bar progress
-	bar.listed.Store(30)
-	bar.done.Store(10)
-	bar.failed.Store(1)
-	if got, want := bar.String(), "[##########....................] 10 of 30 records, 1 failed"; got != want {
+func TestProgressNamesTheSourceAndTellsTheTimeLeft(t *testing.T) {
+	finished, busy, waiting := &progress{source: "done"}, &progress{source: "modis", listed: 40, done: 10, failed: 1}, &progress{source: "next"}
+	all := []*progress{finished, busy, waiting}
+	finished.endListing(0)
+	if got, want := progressLine(all, time.Now()), "[####............] 10 of 40, 1 failed so far: modis (and 1 more)"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	busy.endListing(40)
+	busy.done = 20
+	if got, want := progressLine(all[:2], busy.listedAt.Add(time.Minute)), "[########........] 20 of 40, 1 failed, 2m0s left: modis"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -1,16 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/downloader"
+	"github.com/harvest/harvest/internal/mirror/changelog"
 )
 
 // output shows one command's work as its flags ask.
@@ -28,27 +27,30 @@ func newOutput(c *cli.Context, console *console) *output {
 
 // harvest runs tasks, showing their progress and changes.
 func (o *output) harvest(ctx context.Context, tasks []downloader.Task) []*downloader.Report {
-	var bar progress
+	bars := make([]*progress, len(tasks))
 	for i := range tasks {
-		d := &tasks[i].Downloader
+		d, bar := &tasks[i].Downloader, &progress{source: tasks[i].Downloader.Name}
+		bars[i], d.OnListed = bar, bar.endListing
 		d.OnDecision = func(decision collectors.Decision) {
 			if decision.Verdict == collectors.Kept && !decision.Branch {
-				bar.listed.Add(1)
+				bar.update(func(p *progress) { p.listed++ })
 			}
 			o.showDecision(decision)
 		}
 		d.OnEvent = func(event downloader.Event) {
-			if event.Kind == downloader.Failed {
-				bar.failed.Add(1)
-			}
-			if event.Kind != downloader.Removed && event.Kind != downloader.Held {
-				bar.done.Add(1)
-			}
+			bar.update(func(p *progress) {
+				if event.Kind == downloader.Failed {
+					p.failed++
+				}
+				if event.Kind != downloader.Removed && event.Kind != downloader.Held {
+					p.done++
+				}
+			})
 			o.showEvent(event, &tasks[i])
 		}
 	}
 	if o.terminal != nil && !o.quiet && len(tasks) > 0 && tasks[0].List == nil {
-		defer bar.show(o.console)()
+		defer showProgress(o.console, bars)()
 	}
 	return downloader.RunAll(ctx, tasks...)
 }
@@ -95,14 +97,10 @@ func (o *output) showEvent(e downloader.Event, task *downloader.Task) {
 }
 
 func describeEvent(e downloader.Event) string {
-	text := string(e.Kind) + " " + cmp.Or(e.File, e.URL)
-	if e.PreviousFile != "" {
-		text += ", from " + e.PreviousFile
-	}
-	if why := strings.Trim(e.Step+": "+e.Reason, ": "); why != "" {
-		text += " (" + why + ")"
-	}
-	return text
+	return describeChange(changelog.Line{
+		Change: string(e.Kind), File: e.File, PreviousFile: e.PreviousFile, URL: e.URL, Identifier: e.Identifier,
+		PreviousIdentifier: e.PreviousIdentifier, Fields: e.Fields, Until: e.Until, Step: e.Step, Reason: e.Reason,
+	})
 }
 
 // The JSON report is one object. Its changes are written as they happen and its

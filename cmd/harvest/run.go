@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -10,7 +13,7 @@ import (
 )
 
 // overrides are the settings that the command line can give every source of a job.
-var overrides = job.Select(job.SourceOptions, "full", "prune", "prune-excluded", "prune-delay", "dry-run", "limit", "workers", "rate")
+var overrides = job.Select(job.SourceOptions, "full", "prune", "prune-excluded", "prune-delay", "dry-run", "limit", "max-time", "workers", "rate")
 
 func runCommand(console *console) *cli.Command {
 	only := plainFlag{Name: "only", Arg: "NAME", Repeats: true, Group: "Filters", Usage: "run only the source or target of this name"}
@@ -28,6 +31,7 @@ type jobReport struct {
 	Outcome downloader.Outcome   `json:"outcome"`
 	Sources []*downloader.Report `json:"sources"`
 	Publish []publishReport      `json:"publish,omitempty"`
+	Notices []string             `json:"notices,omitempty"`
 }
 
 func runJob(c *cli.Context, console *console) error {
@@ -50,6 +54,14 @@ func runJob(c *cli.Context, console *console) error {
 		out.summarise(report)
 		outcomes = append(outcomes, report.Outcome)
 	}
+	if !c.IsSet("only") {
+		result.Notices = unlistedSources(j.Tasks)
+	}
+	for _, notice := range result.Notices {
+		if !out.quiet {
+			out.sayf("%s", notice)
+		}
+	}
 	result.Publish = out.publish(c.Context, j.Targets, j.Idle)
 	for _, report := range result.Publish {
 		outcomes = append(outcomes, report.Outcome)
@@ -57,6 +69,25 @@ func runJob(c *cli.Context, console *console) error {
 	result.Outcome = overall(outcomes)
 	finishJSON(out, result)
 	return exitCodes[result.Outcome]
+}
+
+// unlistedSources points out the sources that a job's folders have, and the job has not.
+func unlistedSources(tasks []downloader.Task) (notices []string) {
+	listed := map[string][]string{} // by folder
+	for _, task := range tasks {
+		dir := filepath.Clean(task.Downloader.Dir)
+		listed[dir] = slices.Concat(listed[dir], []string{task.Downloader.Name}, task.Downloader.Replaces)
+	}
+	for _, dir := range slices.Sorted(maps.Keys(listed)) {
+		sources, _ := downloader.Status(dir) // the sources' reports tell what is wrong with it
+		for _, source := range sources {
+			if !slices.Contains(listed[dir], source.Source) {
+				notices = append(notices, fmt.Sprintf("%s has %s of the source %q, which this job does not list; if it is retired, run: harvest forget %s %s",
+					dir, count(source.Files, "file"), source.Source, shellQuoted(dir), shellQuoted(source.Source)))
+			}
+		}
+	}
+	return notices
 }
 
 func override(c *cli.Context, j *job.Job) error {

@@ -7,15 +7,36 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/harvest/harvest/downloader"
+	"github.com/harvest/harvest/internal/job"
 )
 
+// statusOptions are the settings of "harvest status".
+type statusOptions struct{ maxAge time.Duration }
+
+var maxAgeOption = job.Option[statusOptions]{
+	Name: "max-age", Arg: "TIME", Default: "36h", Group: "Health", Usage: "with --check, how long ago the last complete run may be",
+	Set: func(o *statusOptions, value string) (err error) {
+		o.maxAge, err = job.ParseDuration(value)
+		return err
+	},
+}
+
 func statusCommand(console *console) *cli.Command {
+	check := plainFlag{Name: "check", Group: "Health", Usage: "exit 3 if a source or target failed last time, or has had no complete run of late"}
+	prometheus := plainFlag{Name: "prometheus", Group: "Health", Usage: "print gauges for node_exporter's textfile collector"}
 	return &cli.Command{
-		Name: "status", Usage: "show each source's last run in a folder", ArgsUsage: "DIR",
-		Description: "Examples:\n  harvest status iso",
-		Flags:       flagsOf("", jsonFlag),
+		Name: "status", Usage: "show the last run of a folder's sources and targets", ArgsUsage: "DIR",
+		Description: "Examples:\n  harvest status iso\n  harvest status iso --check --max-age 2d",
+		Flags:       slices.Concat(flagsOf("", check), flagsOf("", maxAgeOption), flagsOf("", prometheus, jsonFlag)),
 		Action:      func(c *cli.Context) error { return showStatus(c, console) },
 	}
+}
+
+// folderStatus is the JSON form of a folder's status.
+type folderStatus struct {
+	Sources []*downloader.Report `json:"sources"`
+	// Unhealthy has the causes that --check finds.
+	Unhealthy []string `json:"unhealthy,omitempty"`
 }
 
 func showStatus(c *cli.Context, console *console) error {
@@ -23,24 +44,62 @@ func showStatus(c *cli.Context, console *console) error {
 	if err != nil {
 		return err
 	}
-	reports, err := downloader.Status(args[0])
-	if err != nil {
+	options := statusOptions{maxAge: 36 * time.Hour}
+	if err := applyFlags(c, []job.Option[statusOptions]{maxAgeOption}, &options); err != nil {
 		return err
 	}
-	if c.Bool("json") {
-		return printJSON(console, struct {
-			Sources []*downloader.Report `json:"sources"`
-		}{reports})
+	if c.Bool("json") && c.Bool("prometheus") {
+		return usagef("give either --json or --prometheus")
 	}
-	for _, r := range reports {
-		lines := []string{"last run " + r.Started.Format(time.RFC3339) + ": " + headline(r)}
-		if !r.ListingComplete && !r.LastComplete.IsZero() {
-			lines = append(lines, "last complete listing "+r.LastComplete.Format(time.RFC3339))
-		}
-		_ = console.print(r.Source) // reported when the console closes
-		for _, line := range slices.Concat(lines, remarks(r), troubles(r)) {
-			_ = console.print("  " + line)
+	var status folderStatus
+	if status.Sources, err = downloader.Status(args[0]); err != nil {
+		return err
+	}
+	all := status.health()
+	if c.Bool("check") {
+		for _, h := range all {
+			status.Unhealthy = append(status.Unhealthy, h.causes(options.maxAge)...)
 		}
 	}
-	return nil
+
+	lines := status.Unhealthy
+	switch {
+	case c.Bool("json"):
+		lines, err = nil, printJSON(console, status)
+	case c.Bool("prometheus"):
+		lines = prometheusLines(args[0], all, options.maxAge)
+	case !c.Bool("check"):
+		lines = describeHealth(all)
+	}
+	for _, line := range lines {
+		_ = console.print(line) // reported when the console closes
+	}
+	if err == nil && len(status.Unhealthy) > 0 {
+		return exitPartial
+	}
+	return err
+}
+
+func (s folderStatus) health() (all []health) {
+	for _, r := range s.Sources {
+		all = append(all, sourceHealth(r))
+	}
+	return all
+}
+
+func sourceHealth(r *downloader.Report) health {
+	h := health{
+		role: "source", name: r.Source, outcome: r.Outcome, started: r.Started, finished: r.Finished, lastComplete: r.LastCompleteRun,
+		headline: headline(r), remarks: remarks(r), troubles: troubles(r),
+		gauges: []gauge{
+			{"files", "Files that the source has in the folder.", float64(r.Files)},
+			{"listed_records", "Records that the last run listed.", float64(r.Listed)},
+			{"failed_records", "Records and catalogs that failed in the last run.", float64(r.Failed)},
+			{"held_records", "Missing records that wait out the prune delay.", float64(r.Held)},
+		},
+	}
+	if faults := faults(r); len(faults) > 0 {
+		h.cause = faults[0]
+	}
+	return h
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -116,12 +117,20 @@ func remarks(r *downloader.Report) (lines []string) {
 	return lines
 }
 
+const dayAndTime = "2006-01-02 15:04 MST"
+
+// troubles are the lines that even --quiet shows, when it speaks.
 func troubles(r *downloader.Report) (lines []string) {
 	for _, held := range r.HeldUntil {
 		lines = append(lines, fmt.Sprintf("%s: missing, held until %s in case the server is at fault; --force-prune removes such files now",
-			count(held.Records, "record"), held.Until.Format("2006-01-02 15:04 MST")))
+			count(held.Records, "record"), held.Until.Format(dayAndTime)))
 	}
-	lines = append(append(lines, r.Notices...), r.Problems...)
+	return slices.Concat(lines, r.Notices, faults(r))
+}
+
+// faults say why a run was not complete.
+func faults(r *downloader.Report) []string {
+	lines := slices.Clone(r.Problems)
 	explained := r.Outcome == downloader.Nothing && r.Reason != ""
 	if explained || r.Outcome == downloader.Partial && r.Reason != "" {
 		lines = append(lines, r.Reason)

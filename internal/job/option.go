@@ -120,7 +120,8 @@ var unitWords = map[string]time.Duration{
 
 const day = 24 * time.Hour
 
-func duration(value string) (time.Duration, error) {
+// ParseDuration reads a time with its unit, such as 90s, 7d or "2 weeks".
+func ParseDuration(value string) (time.Duration, error) {
 	tidy := strings.ToLower(strings.ReplaceAll(value, " ", ""))
 	number := strings.TrimRightFunc(tidy, unicode.IsLetter)
 	unit := float64(unitWords[tidy[len(number):]])
@@ -139,7 +140,7 @@ func timeout(value string) (time.Duration, error) {
 	if _, err := perSecond(value); err == nil {
 		value += "s"
 	}
-	d, err := duration(value)
+	d, err := ParseDuration(value)
 	if err == nil && d == 0 {
 		err = errors.New("the time must be above zero")
 	}

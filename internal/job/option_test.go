@@ -25,6 +25,6 @@ func TestParsers(t *testing.T) {
 	checkParser(t, perSecond, map[string]float64{"0": 0, "0.5": 0.5}, "-1", "NaN", "inf", "0,5")
 	checkParser(t, size, map[string]int64{"64MiB": 64 << 20, "1.5 kB": 1500}, "0", "-1", "1,5MB", "9EiB")
 	checkParser(t, timeout, map[string]time.Duration{"90": 90 * time.Second, "500ms": time.Second / 2}, "0", "0s")
-	checkParser(t, duration, map[string]time.Duration{"0": 0, "1h30m": 90 * time.Minute, "1.5 Days": 36 * time.Hour, "1w": 168 * time.Hour},
+	checkParser(t, ParseDuration, map[string]time.Duration{"0": 0, "1h30m": 90 * time.Minute, "1.5 Days": 36 * time.Hour, "1w": 168 * time.Hour},
 		"7", "-1d", "1e9w", "1 month")
 }

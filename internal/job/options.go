@@ -106,7 +106,7 @@ var mirrorOptions = inGroup(mirroring,
 		Set: into(boolean, func(s *SourceConfig) *bool { return &s.Downloader.Full })},
 	sourceOption{Name: "max-age", Arg: "TIME", Default: "7d", Usage: "fetch a record that has gone unchecked for this long",
 		Set: func(s *SourceConfig, value string) error {
-			age, err := duration(value)
+			age, err := ParseDuration(value)
 			s.Downloader.MaxAge = max(age, time.Nanosecond) // zero would mean the default
 			return err
 		}},
@@ -116,12 +116,14 @@ var mirrorOptions = inGroup(mirroring,
 		Set: into(boolean, func(s *SourceConfig) *bool { return &s.Downloader.PruneExcluded })},
 	sourceOption{Name: "prune-delay", Arg: "TIME", Default: "3d", Usage: "when more than five records are missing, wait this long before removing each",
 		Set: func(s *SourceConfig, value string) error {
-			delay, err := duration(value)
+			delay, err := ParseDuration(value)
 			s.Downloader.PruneDelay = cmp.Or(delay, -1) // zero would mean the default
 			return err
 		}},
 	sourceOption{Name: "force-prune", Usage: "prune at once and without asking the source, even if its listing is empty or more than half would go",
 		Set: into(boolean, func(s *SourceConfig) *bool { return &s.Downloader.ForcePrune })},
+	sourceOption{Name: "max-time", Arg: "TIME", Usage: "stop harvesting after this long; the next run goes on from there",
+		Set: into(timeout, func(s *SourceConfig) *time.Duration { return &s.Downloader.MaxTime })},
 	sourceOption{Name: "replaces", Arg: "NAME", Repeats: true, Usage: "take over the files of this earlier source, after a change of name or URL",
 		Set: func(s *SourceConfig, name string) error {
 			s.Downloader.Replaces = append(s.Downloader.Replaces, name)

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	microseconds = regexp.MustCompile(`"(?:checked|missing_since)":(\d+)`)
-	timestamps   = regexp.MustCompile(`"(?:started|finished|last_complete|time|until)":"([^"]+)"`)
+	microseconds = regexp.MustCompile(`"(?:checked|asked|since|missing_since)":(\d+)`)
+	timestamps   = regexp.MustCompile(`"(?:started|finished|last_complete|last_complete_run|time|until)":"([^"]+)"`)
 )
 
 // Elapse makes it seem to an output folder that time has passed, by moving the

@@ -98,7 +98,9 @@ func (f *folder) night(reversed bool, listings ...listing) plan.Kept {
 	for _, l := range listings {
 		s := &plan.Source{ID: digest.Strings(l.source), Chain: digest.Strings(l.chain, fmt.Sprint(l.unique)), HasNamer: l.namer, MaxAge: 7 * 24 * time.Hour, Pruning: l.Pruning}
 		p.Begin(s)
-		s.EndListing(!l.incomplete)
+		if s.EndListing(plan.Complete); l.incomplete {
+			s.EndListing(plan.WithGaps)
+		}
 		sources, f.lastRun[s.ID] = append(sources, s), f.now
 		for _, r := range l.records {
 			steps = append(steps, func() { f.list(p, s, l, r) })

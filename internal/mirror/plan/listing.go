@@ -20,7 +20,7 @@ type Source struct {
 	Pruning
 
 	listed      int
-	complete    bool
+	reach       Reach
 	groups      map[digest.Sum]bool // those read, or if false hidden by the filters
 	hidesGroups bool
 	rechecks    rechecks
@@ -97,8 +97,30 @@ func (s *Source) SawGroup(group digest.Sum, read bool) {
 	s.hidesGroups, s.groups[group] = s.hidesGroups || !read, s.groups[group] || read
 }
 
-// EndListing notes whether the source has listed all that it has.
-func (s *Source) EndListing(complete bool) { s.complete = complete }
+// Reach says how far a listing got.
+type Reach uint8
+
+// The reaches.
+const (
+	CutShort Reach = iota
+	WithGaps       // it came to its end, but some parts failed
+	Complete
+)
+
+// EndListing notes how far the listing got.
+func (s *Source) EndListing(reach Reach) { s.reach = reach }
+
+func (s *Source) isComplete() bool { return s.reach == Complete }
+
+// Asked notes when a record was asked for without a new version coming of it.
+func (p *Plan) Asked(s *Source, id state.ID, at time.Time) {
+	before, after := p.folder.Entry(id), &state.Entry{Source: s.ID, Key: p.index.Key(id)}
+	if before != nil {
+		after = before.Clone()
+	}
+	after.Asked = at.UnixMicro()
+	p.do(Action{Verb: Note, ID: id, By: s, Before: before, After: after})
+}
 
 // Failed notes that a listed record could not be had. Its file stays, and the
 // next run fetches it whatever the listing says.

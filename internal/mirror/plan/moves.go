@@ -71,7 +71,7 @@ func (p *Plan) matchMovesBy(s *Source, conclusive bool, trait func(path, identif
 		}
 		switch old := p.folder.Entry(found.other); {
 		case old == nil || !p.hasLeft(s, found.other, old):
-		case s.complete || s.groups[old.Group] || conclusive:
+		case s.isComplete() || s.reach == WithGaps && s.groups[old.Group] || conclusive:
 			p.inherit(s, id, old, !s.HasNamer)
 			p.forget(s, found.other)
 		case old.Unique.IsZero() || old.Unique != p.folder.Waiting(id).Unique: // else it is dropped as a duplicate

@@ -73,14 +73,14 @@ func (p *Plan) Dropped(s *Source, id state.ID, before *state.Entry, o *Offer) Ac
 func dropping(s *Source, id state.ID, before *state.Entry, o *Offer) Action {
 	after := withoutFile(&o.Entry)
 	if after.Dropped = new(o.WhyDropped); before != nil {
-		after.File, after.Wanted, after.URL = before.File, before.Wanted, before.URL
+		after.File, after.Wanted, after.URL, after.ID = before.File, before.Wanted, before.URL, before.ID
 	}
 	return Action{Verb: Drop, ID: id, By: s, Before: before, After: after}
 }
 
 func withoutFile(e *state.Entry) *state.Entry {
 	e = e.Clone()
-	e.File, e.Wanted, e.URL = state.File{}, "", ""
+	e.File, e.Wanted, e.URL, e.ID = state.File{}, "", "", ""
 	return e
 }
 

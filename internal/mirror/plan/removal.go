@@ -19,8 +19,9 @@ import (
 //   - is outside its filters, if Excluded is set.
 //
 // The file is removed when no other source needs it. Without pruning, a file goes
-// only when another has taken its place: after a rename, when two sources' copies
-// have become the same, or when a duplicate is replaced by the record that won.
+// only when its source is forgotten, or another file has taken its place: after a
+// rename, when two sources' copies have become the same, or when a duplicate is
+// replaced by the record that won.
 
 // Pruning says what a source removes.
 type Pruning struct {
@@ -76,7 +77,7 @@ func (p *Plan) hasLeft(s *Source, id state.ID, e *state.Entry) bool {
 // findLosses marks the records that have left a source.
 func (p *Plan) findLosses(s *Source) {
 	for id, r := range p.of(s.ID) {
-		if !s.complete || r.is(listed) {
+		if !s.isComplete() || r.is(listed) {
 			continue
 		}
 		if e := p.folder.Entry(id); !e.HasFile() {
@@ -123,7 +124,7 @@ func (p *Plan) guard(s *Source) error {
 // Missing returns the records that the source should be asked about before
 // [Plan.Finish] removes or holds them.
 func (p *Plan) Missing(s *Source) (ids []state.ID) {
-	if !s.Prune || !s.complete || s.Force || p.guard(s) != nil {
+	if !s.Prune || !s.isComplete() || s.Force || p.guard(s) != nil {
 		return nil
 	}
 	for id, r := range p.of(s.ID) {
@@ -138,7 +139,7 @@ func (p *Plan) Missing(s *Source) (ids []state.ID) {
 func (p *Plan) Spare(id state.ID) { p.rows.At(id).flags = p.rows.At(id).flags&^left | answered }
 
 func (p *Plan) prune(s *Source) {
-	if !s.complete {
+	if !s.isComplete() {
 		return
 	}
 	if s.Prune {
@@ -210,6 +211,21 @@ func (p *Plan) giveUp(s *Source, id state.ID, e *state.Entry, reason string) {
 	}
 }
 
+// Forget gives up every file of a source that is not running, and returns how
+// many stay for other sources.
+func (p *Plan) Forget(s *Source) (forOthers int) {
+	for id := range p.of(s.ID) {
+		p.forgetLapsedSharers(s, id)
+		if len(p.sharers(id)) > 0 {
+			forOthers++
+		}
+		if e := p.folder.Entry(id); e != nil {
+			p.do(Action{Verb: Remove, ID: id, By: s, Before: e, Reason: "its source was forgotten"})
+		}
+	}
+	return forOthers
+}
+
 // Kept counts the files that stay although their record is not listed, or is dropped.
 type Kept struct {
 	Withdrawn, Dropped, Excluded int
@@ -229,7 +245,7 @@ func (p *Plan) Kept(s *Source) Kept {
 	kept := Kept{Held: map[time.Time]int{}, Refusal: s.losses.refusal}
 	for id, r := range p.of(s.ID) {
 		switch {
-		case !s.complete || r.name == 0 || r.is(answered):
+		case !s.isComplete() || r.name == 0 || r.is(answered):
 		case r.hasDroppedFile():
 			kept.Dropped++
 		case r.is(listed):

@@ -27,7 +27,7 @@ func (p *Plan) isPresent(id state.ID) bool {
 	if r.is(listed) {
 		return true
 	}
-	return !r.is(absent) && p.hasSay(id) && (rank < 0 || !p.sources[rank].complete)
+	return !r.is(absent) && p.hasSay(id) && (rank < 0 || !p.sources[rank].isComplete())
 }
 
 // isEstablished reports whether a record's file was there before this run.

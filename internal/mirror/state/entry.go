@@ -16,11 +16,12 @@ type Entry struct {
 	// Server tells catalogs apart, as keys such as "1" recur between them.
 	Server uint32 `json:"server,omitempty"`
 
-	// File, Wanted and URL are empty for a record that has no file, so that
+	// File, Wanted, URL and ID are empty for a record that has no file, so that
 	// nothing but hashes is kept of what a modifier drops.
 	File
 	Wanted string `json:"wanted,omitempty"` // the namer's name, if the file has another
 	URL    string `json:"url,omitempty"`
+	ID     string `json:"id,omitempty"` // as the listing gives it, if the URL does not show it
 
 	// Path is where the record lies within its source, whatever the host.
 	Path digest.Sum `json:"path,omitzero"`
@@ -33,6 +34,8 @@ type Entry struct {
 	ETag         string     `json:"etag,omitempty"`
 	LastModified string     `json:"last_modified,omitempty"`
 	Checked      int64      `json:"checked,omitempty"` // the last fetch, in Unix microseconds
+	// Asked is when a run with a time limit last asked for the record and did not get it.
+	Asked int64 `json:"asked,omitempty"`
 
 	Group       digest.Sum `json:"group,omitzero"`        // the catalog that listed it
 	ListedUnder digest.Sum `json:"listed_under,omitzero"` // the filters that last let it through
