@@ -123,6 +123,8 @@ type Request struct {
 	MaxSize  int64  // of the reply after decompression; zero means DefaultMaxSize
 	SizeFlag string // the flag that raises MaxSize, for the refusal
 	Once     bool   // do not retry: the request is not safe to repeat, or is only a probe
+	// IsLasting, if set, picks out the failures that another try would only repeat.
+	IsLasting func(error) bool
 }
 
 // Do sends req, following redirects, and passes a reply with status 2xx or 304
@@ -144,7 +146,7 @@ func (c *Client) Do(ctx context.Context, req Request, read func(*Response) error
 		tries++
 		lastTry := req.Once || tries > c.config.Retries || c.host(target).keepsFailing()
 		err := c.followRedirects(ctx, req, target, lastTry, read)
-		if err != nil && (lastTry || !isRetryable(err)) {
+		if err != nil && (lastTry || !isRetryable(err) || req.IsLasting != nil && req.IsLasting(err)) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err

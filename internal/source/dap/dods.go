@@ -1,0 +1,67 @@
+package dap
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/harvest/harvest/internal/record/cf"
+)
+
+// parseDODS reads a DAP2 data reply: a DDS of the selection, then its values in
+// XDR. It returns them by dotted path, without escapes.
+func parseDODS(body []byte) (map[string]cf.Values, error) {
+	declarations, rest, err := parseDDS(body, "DAP2 data")
+	if err != nil {
+		return nil, err
+	}
+	if err := appendedError(rest); err != nil {
+		return nil, err
+	}
+	marker, data, found := bytes.Cut(rest, []byte("Data:"))
+	if _, data, _ = bytes.Cut(data, []byte("\n")); !found || len(bytes.TrimSpace(marker)) > 0 {
+		return nil, errCutOff
+	}
+	d := &decoder{data: data, order: binary.BigEndian}
+	values := map[string]cf.Values{}
+	d.xdrMembers(declarations, "", values)
+	return values, d.err
+}
+
+func (d *decoder) xdrMembers(members []*declaration, parent string, values map[string]cf.Values) {
+	for _, member := range members {
+		switch path := parent + plainName(member.name); {
+		case member.constructor == "":
+			values[path] = d.xdrArray(member)
+		case member.constructor == sequence || len(member.dimensions) > 0:
+			d.fail(errors.New("the reply holds a table, which was not asked for"))
+		default:
+			d.xdrMembers(member.members, path+".", values)
+		}
+	}
+}
+
+func (d *decoder) xdrArray(array *declaration) cf.Values {
+	count := (&cf.Variable{Dimensions: array.dimensions}).Size()
+	isScalar, isNumeric := len(array.dimensions) == 0, array.kind.Bytes() > 0
+	if !isScalar {
+		if sent := d.length(4); sent != count {
+			d.fail(fmt.Errorf("the reply declares %d values of %s and holds %d", count, plainName(array.name), sent))
+		}
+		if isNumeric {
+			d.length(4) // the count again
+		}
+	}
+	switch {
+	case !isNumeric:
+		return cf.Values{Strings: d.strings(count, 4, 4)}
+	case array.kind.Bytes() == 1 && !isScalar:
+		numbers := d.numbers(array.kind, count)
+		d.take(-count&3, 1)
+		return cf.Values{Numbers: numbers}
+	case array.kind.Bytes() < 4:
+		return cf.Values{Numbers: d.numbers(cf.Int32, count)}
+	}
+	return cf.Values{Numbers: d.numbers(array.kind, count)}
+}
