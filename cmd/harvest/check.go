@@ -10,23 +10,28 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/feed/check"
+	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/job"
 	"github.com/harvest/harvest/internal/record/rules"
 )
+
+// checkLimits are the limits on a record, and on asking for links.
+var checkLimits = job.Select(job.TargetOptions,
+	"workers", "rate", "timeout", "retries", "retry-wait", "ca-cert", "allow-private", "max-record-size", "max-xml-depth")
 
 func checkCommand(console *console) *cli.Command {
 	const group = "Rules"
 	return &cli.Command{
 		Name: "check", Usage: "tell which records of a folder catalogs will refuse or misplace", ArgsUsage: "DIR",
-		Description: "The exit code is 1 if there are errors.\n\nExamples:\n  harvest check iso --for ckan\n  harvest check iso --html report.html",
+		Description: "The exit code is 1 if there are errors.\n\nExamples:\n  harvest check iso --for ckan\n  harvest check iso --links --html report.html",
 		Flags: slices.Concat(flagsOf("",
 			plainFlag{Name: "for", Arg: "CATALOG", Repeats: true, Group: group, Usage: "add the rules of ckan, pycsw or geonetwork"},
 			plainFlag{Name: "schema", Arg: "XSD", Group: group, Usage: "also validate against this schema, with xmllint"},
+			plainFlag{Name: "links", Group: group, Usage: "also ask for every link in the records, and report the dead"},
 			plainFlag{Name: "html", Arg: "FILE", Group: messages, Usage: "also write a self-contained page with a map of the records"},
 			jsonFlag, quietFlag,
-		), flagsOf("", job.LimitOptions...)),
+		), flagsOf("", checkLimits...)),
 		Action: func(c *cli.Context) error { return checkFolder(c, console) },
 	}
 }
@@ -59,11 +64,14 @@ func checkFolder(c *cli.Context, console *console) error {
 }
 
 func checkOptions(c *cli.Context) (check.Options, error) {
-	var limits collectors.Network
-	if err := applyFlags(c, job.LimitOptions, &limits); err != nil {
+	var limits job.Target
+	if err := applyFlags(c, checkLimits, &limits); err != nil {
 		return check.Options{}, err
 	}
-	options := check.Options{Schema: c.String("schema"), MaxRecordSize: limits.MaxRecordSize, MaxXMLDepth: limits.MaxXMLDepth}
+	options := check.Options{
+		Schema: c.String("schema"), Links: c.Bool("links"), Network: fetch.Settings(limits.Network),
+		MaxRecordSize: limits.Network.MaxRecordSize, MaxXMLDepth: limits.Network.MaxXMLDepth,
+	}
 	for _, names := range c.StringSlice("for") {
 		for name := range strings.SplitSeq(names, ",") {
 			catalog, err := rules.ParseCatalog(name)

@@ -50,6 +50,13 @@ func Unreachable(err error) bool {
 	return is[*transientError](err) || is[*timeoutError](err) || is[*hostDownError](err) || is[*permanentError](err)
 }
 
+// NoSuchHost reports whether DNS has said that the host does not exist.
+func NoSuchHost(err error) bool { return is[noHostError](err) }
+
+type noHostError string
+
+func (host noHostError) Error() string { return "there is no host " + string(host) + "; check the URL" }
+
 type redirect struct {
 	status   int
 	location string
@@ -96,7 +103,7 @@ func connectionError(ctx context.Context, err error) error {
 		return &permanentError{fmt.Errorf("%w; if the server has its own CA, add that with --ca-cert", err)}
 	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
-		return &permanentError{fmt.Errorf("there is no host %s; check the URL", dns.Name)}
+		return &permanentError{noHostError(dns.Name)}
 	}
 	if is[tls.RecordHeaderError](err) {
 		return &permanentError{errors.New("the server does not speak TLS; try http:// instead of https://")}

@@ -41,7 +41,7 @@ func (g *guard) allowed(ctx context.Context, hostPort string) ([]string, error) 
 	}
 	if !g.off && slices.ContainsFunc(addrs, isPrivate) && !g.isPrivateStart(hostPort) && !g.allStartsPrivate(ctx) {
 		if addrs = slices.DeleteFunc(addrs, isPrivate); len(addrs) == 0 {
-			return nil, &permanentError{fmt.Errorf("refused: a public start URL led to the private address of %s; "+
+			return nil, &permanentError{fmt.Errorf("refused: a link or redirect led to the private address of %s; "+
 				"pass --allow-private if you trust it", (&url.URL{Host: hostPort}).Hostname())}
 		}
 	}

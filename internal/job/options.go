@@ -164,7 +164,7 @@ var networkOptions = inGroup("Network",
 		Set: func(n *network, line string) error { return addHeader(&n.Header, line) }},
 	networkOption{Name: "ca-cert", Arg: "FILE", Usage: "also trust the authorities in this PEM file",
 		Set: into(text, func(n *network) *string { return &n.CACert })},
-	networkOption{Name: "allow-private", Usage: "let a public start URL lead to private addresses",
+	networkOption{Name: "allow-private", Usage: "let links and redirects lead to private addresses",
 		Set: into(boolean, func(n *network) *bool { return &n.AllowPrivate })},
 )
 

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/harvest/harvest/internal/feed/folder"
+	"github.com/harvest/harvest/internal/feed/links"
 	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/fetch/reply"
 	"github.com/harvest/harvest/internal/record/rules"
@@ -25,6 +26,12 @@ type Options struct {
 	Schema        string          // an XSD file to validate against, through xmllint
 	MaxRecordSize int64           // in bytes; zero means 64 MiB
 	MaxXMLDepth   int             // zero means the scanner's default
+
+	// Links asks for every link in the records, within the limits of Network. As
+	// anyone may have written them, they get no credentials, and reach private
+	// addresses only with Network.AllowPrivate.
+	Links   bool
+	Network fetch.Settings
 }
 
 // Folder checks every .xml file in dir and its subfolders, and changes nothing.
@@ -48,29 +55,46 @@ func Folder(ctx context.Context, dir string, opts Options) (*Report, error) {
 			return nil, err
 		}
 	}
-	files, err := inspectAll(ctx, reader, opts)
+	var client *fetch.Client
+	if opts.Links {
+		if client, err = fetch.New(fetch.Config{Settings: opts.Network}); err != nil {
+			return nil, err
+		}
+		defer client.Close()
+	}
+	var found links.Set
+	files, err := inspectAll(ctx, reader, opts, &found)
 	if err != nil {
 		return nil, err
 	}
 	markSharedIdentifiers(files)
+	addOrigins(dir, files)
 	if lint != nil {
 		if err := lint.validate(ctx, files); err != nil {
 			return nil, err
 		}
 	}
-	return newReport(dir, files, opts), nil
+	var totals *links.Totals
+	if opts.Links {
+		if totals, err = askLinks(ctx, &found, client, files); err != nil {
+			return nil, err
+		}
+	}
+	report := newReport(dir, files, opts)
+	report.Links = totals
+	return report, nil
 }
 
 // inspectAll returns the .xml files and the folders that were not entered, in
 // the order of their paths.
-func inspectAll(ctx context.Context, reader *folder.Reader, opts Options) ([]File, error) {
+func inspectAll(ctx context.Context, reader *folder.Reader, opts Options, found *links.Set) ([]File, error) {
 	var mu sync.Mutex
 	var files []File
 	err := reader.Walk(ctx, func(e folder.Entry) error {
 		f := File{Path: e.Name, isFolder: e.IsFolder}
 		switch {
 		case !e.IsFolder:
-			f.inspect(e, opts)
+			f.inspect(e, opts, found)
 		case !e.IsLink && !e.IsHidden:
 			f.Path += "/"
 			f.add(unreadable, e.Err.Error())
@@ -95,7 +119,7 @@ func inspectAll(ctx context.Context, reader *folder.Reader, opts Options) ([]Fil
 	return nil, fmt.Errorf("no records (.xml files) in %s or its subfolders", reader.Path)
 }
 
-func (f *File) inspect(e folder.Entry, opts Options) {
+func (f *File) inspect(e folder.Entry, opts Options, found *links.Set) {
 	if e.IsLink {
 		f.add(notPublished, "it is a link")
 	} else if e.IsHidden {
@@ -116,6 +140,9 @@ func (f *File) inspect(e folder.Entry, opts Options) {
 		f.add(illFormed, err.Error())
 	default:
 		f.judge(record, data, opts.For)
+		if opts.Links {
+			f.noteLinks(record, found)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/harvest/harvest/internal/feed/links"
 	"github.com/harvest/harvest/internal/record/rules"
 )
 
@@ -19,8 +20,9 @@ type Report struct {
 	RecordsRepairable int             `json:"records_repairable"`  // those of them that repair would leave without an error
 	Errors            int             `json:"errors"`
 	Warnings          int             `json:"warnings"`
-	Kinds             []Kind          `json:"kinds"` // errors first, then the most common
-	Files             []File          `json:"files"` // in the order of their paths
+	Links             *links.Totals   `json:"links,omitempty"` // if they were asked for
+	Kinds             []Kind          `json:"kinds"`           // errors first, then the most common
+	Files             []File          `json:"files"`           // in the order of their paths
 }
 
 // Kind is a rule that some files break.
@@ -31,13 +33,16 @@ type Kind struct {
 
 // File is a record, or a file or folder that could not be read as records.
 type File struct {
-	Path       string      `json:"path"` // below the folder, with slashes; a folder's ends in one
-	Identifier string      `json:"identifier,omitempty"`
-	Title      string      `json:"title,omitempty"`
-	DateStamp  string      `json:"date_stamp,omitempty"`
-	Boxes      []rules.Box `json:"boxes,omitempty"`
-	Problems   []Problem   `json:"problems,omitempty"`   // errors first; at most one for each rule
-	Repairable bool        `json:"repairable,omitempty"` // it has errors, and repair would mend them all
+	Path       string          `json:"path"`             // below the folder, with slashes; a folder's ends in one
+	Source     string          `json:"source,omitempty"` // in a harvested folder, the source that wrote it
+	URL        string          `json:"url,omitempty"`    // and where that fetched it
+	Identifier string          `json:"identifier,omitempty"`
+	Title      string          `json:"title,omitempty"`
+	DateStamp  string          `json:"date_stamp,omitempty"`
+	Boxes      []rules.Box     `json:"boxes,omitempty"`
+	Links      []*links.Result `json:"links,omitempty"`      // those that are dead or unverified
+	Problems   []Problem       `json:"problems,omitempty"`   // errors first; at most one for each rule
+	Repairable bool            `json:"repairable,omitempty"` // it has errors, and repair would mend them all
 
 	isFolder bool
 	isRecord bool // it is well-formed ISO

@@ -23,6 +23,9 @@ func (r *Report) WriteText(w io.Writer) error {
 		}
 		fmt.Fprintln(out)
 	}
+	if r.Links != nil {
+		fmt.Fprintf(out, "Links: %s.\n", r.LinkSummary())
+	}
 	totals := "no problems"
 	if len(r.Kinds) > 0 {
 		totals = count(r.Errors, "error") + ", " + count(r.Warnings, "warning")
@@ -43,6 +46,11 @@ func (r *Report) writeFiles(out *bufio.Writer) {
 			continue
 		}
 		fmt.Fprintln(out, printable(f.Path))
+		for _, fact := range [][2]string{{"source", f.Source}, {"url", f.URL}} {
+			if fact[1] != "" {
+				fmt.Fprintf(out, "  %-8s %s\n", fact[0], printable(fact[1]))
+			}
+		}
 		for _, problem := range f.Problems {
 			fmt.Fprintf(out, "  %-8s %s\n", problem.Severity, printable(problem.Message))
 		}

@@ -12,16 +12,18 @@ const searchable = (text) => text.normalize("NFKD").toLowerCase().replace(/\p{M}
   .replace(/[^\0-~]/g, (letter) => plainLetters[letter] ?? letter);
 
 const files = JSON.parse(byId("files").textContent)
-  .map(({ path, identifier = "", title = "", source = "", url = "", boxes = [], problems = [] }) => ({
-    path, identifier, title, source, url, boxes, problems,
+  .map(({ path, identifier = "", title = "", source = "", url = "", boxes = [], links = [], problems = [] }) => ({
+    path, identifier, title, source, url, boxes, links, problems,
     shapes: boxes.flatMap(shapesOf),
     worst: problems[0]?.severity ?? "clean",
   }))
   .sort((a, b) => rank[a.worst] - rank[b.worst]);
 
 function textOf(file) {
-  const { path, identifier, title, source, url, problems } = file;
-  return file.text ??= searchable([path, identifier, title, source, url, ...problems.flatMap((p) => [p.rule, p.message])].join("\n"));
+  return file.text ??= searchable([
+    file.path, file.identifier, file.title, file.source, file.url,
+    ...file.links.map((link) => link.url), ...file.problems.flatMap((p) => [p.rule, p.message]),
+  ].join("\n"));
 }
 
 const kinds = new Map(all(".kind").map((kind) => [kind.dataset.rule, kind]));

@@ -61,9 +61,13 @@ function extentCell({ boxes, shapes }) {
   return element("td", "extent", element("div", "", locator(shapes), element("div", "", ...firstFew(boxes, sides))));
 }
 
-function problemsCell({ problems }) {
-  const line = ({ severity, message }) => element("div", "problem",
-    element("span", `badge ${severity}`, severity), element("span", "", ...breakable(message)));
+function problemsCell({ problems, links }) {
+  // A message names only the first link of its kind.
+  const otherLinks = (rule) => links.filter(({ status }) => rule === `link-${status}`).slice(1);
+  const line = ({ rule, severity, message, repairable }) => element("div", "problem",
+    element("span", `badge ${severity}`, severity),
+    element("div", "", ...breakable(message), " ", repairable ? element("span", "badge clean", "repair mends it") : "",
+      ...firstFew(otherLinks(rule), ({ url, reason }) => element("div", "muted", ...breakable(`${url} (${reason})`)))));
   return element("td", "", ...problems.length ? problems.map(line) : [element("span", "clean", "No problems")]);
 }
 
