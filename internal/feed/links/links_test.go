@@ -90,6 +90,8 @@ func newSite(t *testing.T) *site {
 			}
 		case path == "/moved":
 			http.Redirect(w, r, r.URL.RawQuery, http.StatusFound)
+		case strings.HasPrefix(path, "/dap4/"):
+			fmt.Fprintf(w, `<Error httpcode="%d"><Message/></Error>`, status)
 		case path == "/stalls":
 			<-r.Context().Done()
 		case path == "/page", path == "/opendap/about", path == "/dodsC/a.nc.dds", path == "/wms" && r.URL.Query().Has("request"):
@@ -134,6 +136,7 @@ func TestVerdicts(t *testing.T) {
 		"/dodsC/a.nc": "alive", "/wms": "alive", "/opendap/about": "alive",
 
 		"/gone": "dead HTTP 404", "/status/410": "dead HTTP 410", "/moved?/gone": "dead HTTP 404", "/dodsC/gone.nc": "dead HTTP 404",
+		"/dap4/404": "dead the service has no", "/dap4/500": "unverified the service answers",
 		"www.example.test/data": "dead not a whole URL", "example.test:8080/data": "dead not a whole URL", "http:/a": "dead not a whole URL",
 
 		"/status/400": "unverified HTTP 400", "/status/401": "unverified HTTP 401", "/status/403": "unverified HTTP 403",
@@ -157,7 +160,7 @@ func TestEachLinkIsAskedOnceWithoutALogin(t *testing.T) {
 	s := newSite(t)
 	withLogin := strings.Replace(s.URL, "//", "//ann:secret@", 1)
 	verdicts(t, fetch.Settings{AllowPrivate: true, Workers: 1}, withLogin+"/page", s.URL+"/page", s.URL+"/page#top", s.URL+"/dodsC/a.nc")
-	if diff := cmp.Diff([]string{"HEAD /page", "HEAD /dodsC/a.nc.dds"}, s.requests); diff != "" {
+	if diff := cmp.Diff([]string{"HEAD /page", "GET /dodsC/a.nc.dds"}, s.requests); diff != "" {
 		t.Error(diff)
 	}
 }
