@@ -34,15 +34,17 @@ func Parse(spec string, options Options) (downloader.Modifier, error) {
 	}[name]
 	build := map[string]func(string) (downloader.Modifier, error){
 		"identifier": options.identifier, "set": options.set, "replace": parseReplace, "remove": Remove,
-		"drop": Drop, "require": Require, "exec": options.exec,
+		"drop": Drop, "require": Require, "exec": options.exec, "repair": parseRepair, "default": options.parseDefault,
 	}[name]
 	switch {
 	case plain != nil && hasArg:
 		return nil, fmt.Errorf("the modifier %s takes no argument", name)
 	case plain != nil:
 		return plain, nil
+	case name == "repair" && !hasArg:
+		return Repair()
 	case build == nil:
-		return nil, fmt.Errorf("there is no modifier %q; use iso19115-2, iso19139, fill, identifier, stamp, "+
+		return nil, fmt.Errorf("there is no modifier %q; use iso19115-2, iso19139, fill, repair, default, identifier, stamp, "+
 			"set, replace, remove, drop, require, unique, exec or show", name)
 	case strings.TrimSpace(arg) == "":
 		return nil, fmt.Errorf("the modifier %s needs an argument, as in %s=ARG", name, name)

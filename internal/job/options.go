@@ -48,7 +48,7 @@ var outputOptions = inGroup("Output",
 			return err
 		}},
 	sourceOption{Name: "modifier", Arg: "NAME[=ARG]", Repeats: true,
-		Usage: "change each record, in order: iso19115-2, iso19139, fill, identifier, stamp, set, replace, remove, drop, require, unique, exec, show",
+		Usage: "change each record, in order: iso19115-2, iso19139, fill, repair, default, identifier, stamp, set, replace, remove, drop, require, unique, exec, show",
 		Set:   (*SourceConfig).addModifier},
 	sourceOption{Name: "index", Usage: "write index.html, for catalogs that harvest the folder over the web",
 		Set: into(boolean, func(s *SourceConfig) *bool { return &s.Downloader.Index })},

@@ -10,7 +10,7 @@ import (
 	"github.com/harvest/harvest/internal/record/rules"
 )
 
-const reencode = "Save it as UTF-8. harvest converts the records that it collects."
+const reencode = "Save it as UTF-8, or harvest it: every harvest converts its records."
 
 // Rules about the files that a catalog loads by itself.
 var (
@@ -32,14 +32,14 @@ func (f *File) checkLoading(catalog rules.Catalog, data []byte) {
 			f.add(ckanFileName, `the name of a folder above it starts with "_"`)
 		}
 		if !utf8.Valid(data) {
-			f.add(ckanEncoding, "")
+			f.addFinding(rules.Finding{Rule: ckanEncoding, Repairable: true})
 		}
 	case rules.Pycsw:
 		if reason := skippedName(f.Path, "."); reason != "" {
 			f.add(pycswFileName, reason)
 		}
 		if !utf8.Valid(data) {
-			f.add(pycswEncoding, "")
+			f.addFinding(rules.Finding{Rule: pycswEncoding, Repairable: true})
 		}
 	}
 }

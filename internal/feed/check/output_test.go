@@ -23,16 +23,19 @@ func TestText(t *testing.T) {
 		"a.xml": record(),
 		"b.xml": record("buoy-1", "", "Hourly readings.", ""),
 	}.write(t), Options{}))
-	const want = `b.xml
+	const want = `1 of 2 records will be refused or misplaced; --modifier repair would mend 1 of them.
+
+b.xml
   error    no identifier
   warning  no abstract
 
 error in 1 file: no identifier [identifier-missing]
-  Harvest with --modifier fill, or --modifier identifier=TEMPLATE.
+  To take it from the listing, harvest with
+    --modifier repair
 
 warning in 1 file: no abstract [abstract-missing]
-  data.gov refuses such a record. Add one at the source, or harvest with
-  --modifier set.
+  data.gov refuses such a record. To repeat the title, harvest with
+    --modifier 'default=abstract={{.Title}}'
 
 Checked 2 records: 1 error, 1 warning.
 `
@@ -66,8 +69,8 @@ func TestTextEscapesControlCharacters(t *testing.T) {
 	f := File{Path: "é\x1b[2J\n\x9b.xml"}
 	f.add(illFormed, "\u009b\u202e\a")
 	got := text(t, newReport("iso", []File{f}, Options{}))
-	if want := `é\x1b[2J\n` + "\ufffd.xml\n" + `  error    not well-formed XML: \u009b\u202e\a`; !strings.HasPrefix(got, want) {
-		t.Errorf("got %q, want it to start with %q", got, want)
+	if want := `é\x1b[2J\n` + "\ufffd.xml\n" + `  error    not well-formed XML: \u009b\u202e\a`; !strings.Contains(got, want) {
+		t.Errorf("got %q, want it to hold %q", got, want)
 	}
 }
 
@@ -76,12 +79,12 @@ func TestJSON(t *testing.T) {
 	report := checked(t, dir+"/iso", Options{For: []rules.Catalog{rules.Pycsw, rules.CKAN, rules.Pycsw}})
 	got, err := json.Marshal(report)
 	must(t, err)
-	want := `{"folder":"iso","for":["ckan","pycsw"],"records":1,"records_with_errors":1,"records_repairable":0,"errors":1,"warnings":0,` +
+	want := `{"folder":"iso","for":["ckan","pycsw"],"records":1,"records_with_errors":1,"records_repairable":1,"errors":1,"warnings":0,` +
 		`"kinds":[{"rule":"box-0-360","severity":"error","summary":"longitudes run from 0 to 360","remedy":"` + report.Kinds[0].Remedy + `","files":1}],` +
 		`"files":[{"path":"a.xml","identifier":"buoy-1","title":"Wave heights","date_stamp":"2024-03-04",` +
 		`"boxes":[{"west":200,"south":10,"east":210,"north":20,"severity":"error"}],` +
 		`"problems":[{"rule":"box-0-360","severity":"error",` +
-		`"message":"longitudes run from 0 to 360: west 200, east 210 should be -160, -150"}]}]}`
+		`"message":"longitudes run from 0 to 360: west 200, east 210 should be -160, -150","repairable":true}],"repairable":true}]}`
 	if diff := cmp.Diff(want, string(got)); diff != "" {
 		t.Error(diff)
 	}

@@ -20,10 +20,10 @@ var (
 	notISO = rules.Define("not-iso", rules.Error, "not an ISO record",
 		"Move it out of the folder: harvesters take every .xml file for a record.")
 	schemaInvalid = rules.Define("schema-invalid", rules.Error, "not valid against the schema",
-		"Correct it at the source, or harvest with --modifier set, replace or remove=XPATH.")
+		"Most faults need the source's owner. For those of dates, numbers, boxes and keywords, harvest with --modifier repair")
 	identifierShared = rules.Define("identifier-shared", rules.Error, "shared identifier",
-		"A catalog keeps one record for each identifier. Harvest with --modifier identifier=TEMPLATE "+
-			"to tell them apart, or --modifier unique to keep one.")
+		"A catalog keeps one record for each identifier. If they are different datasets, the modifier identifier "+
+			"can tell them apart. To keep one, harvest with --modifier unique")
 )
 
 // judge notes the fields and the problems of a record, which was read from data.

@@ -39,7 +39,7 @@ func TestGeneralRules(t *testing.T) {
 		{"decimal comma", withBox("1,5", "0", "2", "1"), "box-unreadable", `west is "1,5"`},
 		{"NaN", withBox("1", "NaN", "2", "1"), "box-unreadable", `south is "NaN"`},
 		{"three sides", withBox("1", "0", "", "1"), "box-unreadable", "east is missing"},
-		{"no sides", withBox("", "", "", ""), "box-missing", ""},
+		{"no sides", withBox("", "", "", ""), "box-missing value-empty", ""},
 		{"later boxes", recordWith(box("1", "1", "2", "2")+box("1", "1", "2", "91")+box("1", "1", "2", "92"), ""), "box-out-of-range", "north 91"},
 
 		{"forwards", withPeriod("2020-01-01", "2021-01-01"), "", ""},
@@ -52,7 +52,7 @@ func TestGeneralRules(t *testing.T) {
 		{"before the calendar", withPeriod("-12000", "1950"), "", ""},
 		{"backwards by a day", withPeriod("2020-01-02T00:00:00Z", "2020-01-01"), "period-backwards", "to 2020-01-01"},
 		{"backwards by an hour", withPeriod("2020-01-01T13:00:00", "2020-01-01T12:00:00"), "period-backwards", ""},
-		{"backwards in mixed spellings", withPeriod("20201001", "2020-9-30"), "period-backwards", ""},
+		{"backwards in mixed spellings", withPeriod("20201001", "2020-9-30"), "period-backwards date-spelling", ""},
 		{"end in words", withPeriod("2020", "present"), "period-unreadable", `the end is "present"`},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -80,7 +80,7 @@ func TestCatalogRules(t *testing.T) {
 		{"mdb1.xml", mdb("1.0"), "ckan-root", "pycsw-root", "geonetwork-plugin"},
 		{"mdb2.xml", mdb("2.0"), "ckan-root", "pycsw-version", ""},
 		{"anchor.xml", record("gco:CharacterString>buoy-1</gco:CharacterString", "gmx:Anchor>a</gmx:Anchor"),
-			"ckan-anchor-identifier", "pycsw-anchor-identifier", ""},
+			"ckan-anchor-identifier", "pycsw-anchor-identifier", "geonetwork-anchor-identifier"},
 		{"comma.xml", record("buoy-1", "a,b"), "", "pycsw-identifier-comma", ""},
 		{"no-keyword.xml", record("swell", ""), "datagov-incomplete", "", ""},
 		{"latin1.xml", declaration + record("Wave", "Mar\xe9e"), "ckan-encoding", "pycsw-encoding", ""},

@@ -12,8 +12,7 @@ import (
 // also the contact if there is no creator, as catalogs insist on one.
 func (w *writer) fillParties(creators, publishers []listing.Party) {
 	if contacts := slices.Concat(creators, publishers); len(contacts) > 0 {
-		w.addParty(w.vacant(w.main, "mdb:contact"), contacts[0], "pointOfContact")
-		w.addParty(w.vacant(w.identification(), "mri:pointOfContact"), contacts[0], "pointOfContact")
+		w.fillContact(contacts[0])
 	}
 	citation := w.inside(w.identification(), "mri:citation")
 	if len(creators) > 0 && w.vacant(citation, "cit:citedResponsibleParty") != nil {

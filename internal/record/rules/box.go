@@ -5,132 +5,190 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/beevik/etree"
+
 	"github.com/harvest/harvest/internal/record/iso"
 )
 
+const removeSuchBoxes = "To remove the boxes that repair alone leaves, harvest with"
+
 var (
 	boxMissing = Define("box-missing", Warning, "no bounding box",
-		"A search by area will not find the record. Add a box at the source, unless the data has no place.")
-	boxUnreadable = Define("box-unreadable", Error, "unreadable bounding box",
-		"Each of the four sides needs a number with a decimal point, not a comma. "+correctValue)
-	box0To360 = Define("box-0-360", Error, "longitudes run from 0 to 360",
-		"Subtract 360 from those over 180; west may then exceed east. "+correctValue)
-	boxOutOfRange = Define("box-out-of-range", Error, "bounding box off the globe",
-		"Look for swapped axes, projected coordinates or a fill value. "+correctValue)
-	boxUpsideDown = Define("box-upside-down", Error, "south lies above north",
-		"Swap the two latitudes. "+correctValue)
-	boxAtOrigin = Define("box-at-origin", Warning, "bounding box is the point 0, 0",
-		"This is usually a placeholder, and puts the record in the Gulf of Guinea. "+correctValue)
+		"A search by area will not find the record. With your own west, south, east and north, harvest with --modifier default=bbox=-180,-90,180,90")
+	boxUnreadable = defineOnRequest("box-unreadable", Error, "unreadable bounding box",
+		"Each of the four sides needs a number. "+removeSuchBoxes)
+	box0To360     = Define("box-0-360", Error, "longitudes run from 0 to 360", useRepair)
+	boxOutOfRange = defineOnRequest("box-out-of-range", Error, "bounding box off the globe",
+		"Look for swapped axes, metres or a fill value. "+removeSuchBoxes)
+	boxUpsideDown = Define("box-upside-down", Error, "south lies above north", useRepair)
+	boxSwapped    = defineOnRequest("box-sides-swapped", Warning, "west and east look swapped",
+		"If the data does not go nearly round the globe, swap them: harvest with")
+	boxAtOrigin = defineOnRequest("box-at-origin", Warning, "bounding box is the point 0, 0",
+		"This is usually a placeholder, and puts the record in the Gulf of Guinea. To remove such boxes, harvest with")
 )
-
-// Box is a bounding box in degrees, as the record gives it. West exceeds East
-// in one that crosses the antimeridian.
-type Box struct {
-	West     float64  `json:"west"`
-	South    float64  `json:"south"`
-	East     float64  `json:"east"`
-	North    float64  `json:"north"`
-	Severity Severity `json:"severity,omitempty"` // of the box's own problem, if it has one
-}
 
 func (j *judge) checkBoxes() {
 	missing := true
-	for _, sides := range j.Boxes {
-		if sides == (iso.Box{}) {
+	var mended map[iso.Box]iso.Box // the zero Box asks for removal
+	for _, written := range j.Boxes {
+		if written == (iso.Box{}) {
 			continue
 		}
 		missing = false
-		box, err := parseBox(sides)
-		if err != nil {
-			j.add(boxUnreadable, err.Error())
-			continue
+		if sides := j.checkBox(written); sides != written {
+			if mended == nil {
+				mended = map[iso.Box]iso.Box{}
+			}
+			mended[written] = sides
 		}
-		j.checkBox(box)
 	}
 	if missing {
 		j.add(boxMissing, "")
 	}
+	if mended == nil {
+		return
+	}
+	j.edit(func(main *etree.Element) {
+		for _, box := range iso.Select(main, placePath) {
+			if sides, ok := mended[readSides(box)]; ok && sides == (iso.Box{}) {
+				iso.Remove(box.Parent())
+			} else if ok {
+				j.fail(writeSides(box, sides))
+			}
+		}
+	})
+}
+
+// checkBox returns the sides as repair leaves them, or the zero Box to remove it.
+// A box is mended whole or not at all: one wild side puts the others in doubt.
+func (j *judge) checkBox(written iso.Box) iso.Box {
+	var b Box
+	var partial, unreadable, misspelt string // the last side with each fault
+	values := b.sides()
+	for i, text := range sideTexts(&written) {
+		value, err := strconv.ParseFloat(pointForComma(*text), 64)
+		switch {
+		case *text == "":
+			partial = sideNames[i] + " is missing"
+		case isNoValue(*text):
+			partial = fmt.Sprintf("%s is %.40q", sideNames[i], *text)
+		case err != nil:
+			unreadable = fmt.Sprintf("%s is %.40q", sideNames[i], *text)
+		case pointForComma(*text) != *text && misspelt == "":
+			misspelt = fmt.Sprintf("%s is %.40q", sideNames[i], *text)
+		}
+		*values[i] = value
+	}
+	removeIf := func(remove bool) iso.Box {
+		if remove {
+			return iso.Box{}
+		}
+		return written
+	}
+	switch {
+	case partial != "":
+		return removeIf(j.addIf(true, boxUnreadable, partial))
+	case unreadable != "":
+		return removeIf(j.addIf(false, boxUnreadable, unreadable))
+	case !b.isInDegrees() && misspelt != "":
+		return removeIf(j.addIf(false, boxUnreadable, misspelt))
+	case !b.isInDegrees():
+		return removeIf(j.addIf(false, boxOutOfRange, b.String()))
+	case misspelt != "":
+		j.addRepairable(boxUnreadable, misspelt)
+	}
+	mended := j.checkPlace(b)
+	if mended == (Box{}) && j.addIf(false, boxAtOrigin, "") {
+		return iso.Box{}
+	}
+	for i, text := range sideTexts(&written) {
+		if *text = pointForComma(*text); *mended.sides()[i] != *values[i] {
+			*text = degrees(*mended.sides()[i])
+		}
+	}
+	return written
+}
+
+// checkPlace returns a box in degrees as repair leaves it.
+func (j *judge) checkPlace(b Box) Box {
+	mended := b.onGlobe()
+	if mended.West != b.West || mended.East != b.East {
+		if min(b.West, b.East) > -1 && max(b.West, b.East) < 361 { // the edges of a grid's cells overshoot a little
+			j.addRepairable(box0To360, fmt.Sprintf("west %s, east %s should be %s, %s",
+				degrees(b.West), degrees(b.East), degrees(mended.West), degrees(mended.East)))
+		} else {
+			j.addRepairable(boxOutOfRange, b.String())
+		}
+	}
+	if mended.South != b.South || mended.North != b.North {
+		j.addRepairable(boxOutOfRange, b.String())
+	}
+	if mended.South > mended.North {
+		j.addRepairable(boxUpsideDown, fmt.Sprintf("south %s, north %s", degrees(b.South), degrees(b.North)))
+		mended.South, mended.North = mended.North, mended.South
+	}
+	if mended.looksSwapped() && j.addIf(false, boxSwapped, fmt.Sprintf("west %s, east %s make a band %.0f° wide",
+		degrees(b.West), degrees(b.East), math.Mod(mended.East-mended.West+360, 360))) {
+		mended.West, mended.East = mended.East, mended.West
+	}
+	return mended
 }
 
 // Boxes returns those of a record's boxes that have four numbers.
 func Boxes(record *iso.Record) (boxes []Box) {
-	for _, sides := range record.Boxes {
-		if box, err := parseBox(sides); err == nil {
-			boxes = append(boxes, new(judge).checkBox(box))
+	for _, written := range record.Boxes {
+		box, ok := parseBox(written)
+		if !ok {
+			continue
 		}
+		var j judge
+		j.checkBox(written)
+		for _, found := range j.findings {
+			if box.Severity != Error {
+				box.Severity = found.Severity
+			}
+		}
+		boxes = append(boxes, box)
 	}
 	return boxes
 }
 
-// checkBox returns b with its severity.
-func (j *judge) checkBox(b Box) Box {
-	fault := func(rule *Rule, detail string) {
-		j.add(rule, detail)
-		b.Severity = rule.Severity
-	}
-	least, most := min(b.West, b.East), max(b.West, b.East)
-	switch {
-	case least >= -180 && most <= 180:
-	case least > -1 && most < 361: // the edges of a grid's cells overshoot a little
-		west, east := b.wrappedLongitudes()
-		fault(box0To360, fmt.Sprintf("west %s, east %s should be %s, %s",
-			degrees(b.West), degrees(b.East), degrees(west), degrees(east)))
-	default:
-		fault(boxOutOfRange, b.sides())
-	}
-	if math.Abs(b.South) > 90 || math.Abs(b.North) > 90 {
-		fault(boxOutOfRange, b.sides())
-	}
-	if b.South > b.North {
-		fault(boxUpsideDown, fmt.Sprintf("south %s, north %s", degrees(b.South), degrees(b.North)))
-	}
-	if b == (Box{}) {
-		fault(boxAtOrigin, "")
-	}
-	return b
-}
-
-func parseBox(written iso.Box) (Box, error) {
-	var box Box
-	for _, side := range []struct {
-		name, text string
-		value      *float64
-	}{
-		{"west", written.West, &box.West}, {"south", written.South, &box.South},
-		{"east", written.East, &box.East}, {"north", written.North, &box.North},
-	} {
-		value, err := strconv.ParseFloat(side.text, 64)
-		if side.text == "" {
-			return Box{}, fmt.Errorf("%s is missing", side.name)
+func parseBox(written iso.Box) (b Box, ok bool) {
+	for i, text := range sideTexts(&written) {
+		value, err := strconv.ParseFloat(*text, 64)
+		if err != nil || isNoValue(*text) {
+			return Box{}, false
 		}
-		if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-			return Box{}, fmt.Errorf("%s is %.40q", side.name, side.text)
+		*b.sides()[i] = value
+	}
+	return b, true
+}
+
+// placePath leads from the metadata element to its boxes and other kinds of place.
+const placePath = "identificationInfo/*/extent/*/geographicElement/*"
+
+var (
+	sideNames      = [4]string{"west", "south", "east", "north"}
+	sideProperties = [4]string{"westBoundLongitude", "southBoundLatitude", "eastBoundLongitude", "northBoundLatitude"}
+)
+
+func sideTexts(b *iso.Box) [4]*string { return [4]*string{&b.West, &b.South, &b.East, &b.North} }
+
+func readSides(box *etree.Element) (sides iso.Box) {
+	for i, text := range sideTexts(&sides) {
+		*text = firstText(box.SelectElement(sideProperties[i]))
+	}
+	return sides
+}
+
+// writeSides sets the sides that differ, in a box that has all four.
+func writeSides(box *etree.Element, sides iso.Box) error {
+	for i, text := range sideTexts(&sides) {
+		if side := box.SelectElement(sideProperties[i]); firstText(side) != *text {
+			if _, err := iso.SetValue(side, *text); err != nil {
+				return err
+			}
 		}
-		*side.value = value
 	}
-	return box, nil
+	return nil
 }
-
-// wrappedLongitudes turns longitudes from 0 to 360 into ones from -180 to 180.
-func (b Box) wrappedLongitudes() (west, east float64) {
-	if b.East-b.West >= 359 {
-		return -180, 180
-	}
-	west, east = b.West, b.East
-	if west >= 180 {
-		west -= 360
-	}
-	if east > 180 {
-		east -= 360
-	}
-	return west, east
-}
-
-func (b Box) sides() string {
-	return fmt.Sprintf("west %s, south %s, east %s, north %s",
-		degrees(b.West), degrees(b.South), degrees(b.East), degrees(b.North))
-}
-
-// degrees keeps enough digits to show a slight overshoot, and too few to show
-// the rounding error of a subtraction.
-func degrees(value float64) string { return strconv.FormatFloat(value, 'g', 12, 64) }

@@ -3,37 +3,92 @@ package rules
 import (
 	"fmt"
 
+	"github.com/beevik/etree"
+
 	"github.com/harvest/harvest/internal/record/dates"
+	"github.com/harvest/harvest/internal/record/fill"
+	"github.com/harvest/harvest/internal/record/iso"
 )
 
-const correctValue = "Correct it at the source, or harvest with --modifier set."
-
-// Rules about a record's fields.
 var (
 	identifierMissing = Define("identifier-missing", Error, "no identifier",
-		"Harvest with --modifier fill, or --modifier identifier=TEMPLATE.")
+		"To take it from the listing, harvest with --modifier repair")
 	titleMissing = Define("title-missing", Error, "no title",
-		"Harvest with --modifier fill, which takes the title from the listing.")
+		"To take it from the listing, harvest with --modifier repair")
 	abstractMissing = Define("abstract-missing", Warning, "no abstract",
-		"data.gov refuses such a record. Add one at the source, or harvest with --modifier set.")
-	dateStampUnreadable = Define("datestamp-unreadable", Error, "no readable dateStamp",
-		"Harvest with --modifier stamp.")
+		"data.gov refuses such a record. To repeat the title, harvest with --modifier 'default=abstract={{.Title}}'")
 )
 
-// checkFields applies the rules that hold for every catalog.
-func (j *judge) checkFields() {
-	if j.Identifier == "" {
-		j.add(identifierMissing, "")
+func (j *judge) checkNames() {
+	hasID, hasTitle := true, j.HasIdentification // whether there is one to give, and a place for it
+	if j.repair != nil {
+		hasID, hasTitle = j.repair.names.Identifier() != "", hasTitle && j.repair.names.Title() != ""
 	}
-	if j.Title == "" {
-		j.add(titleMissing, "")
-	}
+	needsID := j.Identifier == "" && j.addIf(hasID, identifierMissing, "")
+	needsTitle := j.Title == "" && j.addIf(hasTitle, titleMissing, "")
 	if j.Abstract == "" {
 		j.add(abstractMissing, "")
 	}
-	if j.DateStamp == "" {
-		j.add(dateStampUnreadable, "it is missing or empty")
-	} else if _, err := dates.Parse(j.DateStamp); err != nil {
-		j.add(dateStampUnreadable, fmt.Sprintf("%.60q is not an ISO 8601 date", j.DateStamp))
+	if j.repair != nil && (needsID || needsTitle) {
+		j.fail(fill.Record(j.draft, j.repair.names))
+		j.stale = true
 	}
+}
+
+var dateStampUnreadable = Define("datestamp-unreadable", Error, "no readable dateStamp",
+	"To date every record by its last change, harvest with --modifier stamp")
+
+func (j *judge) checkDateStamp() {
+	if j.DateStamp == "" {
+		j.addRepairable(dateStampUnreadable, "it is missing or empty")
+		j.edit(j.supplyDateStamp)
+		return
+	}
+	if j.hasReadableStamp() {
+		return
+	}
+	legal, readable := legalDate(j.DateStamp)
+	if _, err := dates.Parse(legal); !j.addIf(readable && err == nil, dateStampUnreadable, fmt.Sprintf("%.60q is not an ISO 8601 date", j.DateStamp)) {
+		return
+	}
+	j.edit(func(main *etree.Element) {
+		for _, stamp := range append(iso.Select(main, "dateStamp"), iso.Select(main, "dateInfo/*/date")...) {
+			if firstText(stamp) == j.DateStamp {
+				_, err := iso.SetValue(stamp, legal)
+				j.fail(err)
+			}
+		}
+	})
+}
+
+// supplyDateStamp takes the citation's date or, failing that, the time of the record's last change.
+func (j *judge) supplyDateStamp(main *etree.Element) {
+	date, _ := legalDate(j.CitationDate)
+	if _, err := dates.Parse(date); err != nil || iso.MDBNamespace(main) != "" {
+		j.repair.host.StampWhenChanged()
+		return
+	}
+	_, err := iso.SetValue(iso.Property(main, iso.GMD, "dateStamp"), date)
+	j.fail(err)
+}
+
+func (j *judge) hasReadableStamp() bool {
+	_, err := dates.Parse(j.DateStamp)
+	return err == nil
+}
+
+var keywordsEmpty = Define("keywords-empty", Warning, "a keyword group without a keyword breaks the schema", useRepair)
+
+func (j *judge) checkKeywordGroups() {
+	if j.Without.Keyword == 0 {
+		return
+	}
+	j.addRepairable(keywordsEmpty, "")
+	j.edit(func(main *etree.Element) {
+		for _, group := range iso.Select(main, "identificationInfo/*/descriptiveKeywords/*") {
+			if group.SelectElement("keyword") == nil {
+				iso.Remove(group.Parent())
+			}
+		}
+	})
 }

@@ -1,11 +1,13 @@
-// Package rules tells what catalogs will refuse or misplace in an ISO record.
+// Package rules tells what catalogs will refuse or misplace in an ISO record,
+// and mends it where that invents no fact.
+//
+// Each rule is written once, with its repair beside it. [Judge] runs that code
+// with the edits switched off, and [Repair.Apply] with them on.
 package rules
 
 import (
 	"slices"
 	"strings"
-
-	"github.com/harvest/harvest/internal/record/iso"
 )
 
 // Severity tells how a catalog takes a problem.
@@ -25,7 +27,9 @@ type Rule struct {
 	Name     string   `json:"rule"`
 	Severity Severity `json:"severity"`
 	Summary  string   `json:"summary"`
-	Remedy   string   `json:"remedy"`
+	Remedy   string   `json:"remedy"` // quotes the options to paste, if any will do
+
+	onRequest bool // its repair is a guess or loses something, so the user must name it
 }
 
 var all []*Rule
@@ -38,37 +42,16 @@ func Define(name string, severity Severity, summary, remedy string) *Rule {
 	return rule
 }
 
+// defineOnRequest defines a rule whose repair the user must ask for by name.
+// The advice leads up to that request.
+func defineOnRequest(name string, severity Severity, summary, advice string) *Rule {
+	rule := Define(name, severity, summary, advice+" --modifier repair="+name)
+	rule.onRequest = true
+	return rule
+}
+
+// useRepair is the remedy of the general rules that repair always mends.
+const useRepair = "Harvest with --modifier repair"
+
 // All returns every rule.
 func All() []*Rule { return slices.Clone(all) }
-
-// Finding is one place where a record breaks a rule.
-type Finding struct {
-	*Rule
-	Detail     string // the values at fault; may be empty
-	Repairable bool
-}
-
-// Judge applies the general rules, and those of the catalogs, to a record. It
-// reads only the record's fields, and builds no tree.
-func Judge(record *iso.Record, catalogs ...Catalog) []Finding {
-	j := judge{Record: record}
-	j.checkFields()
-	j.checkBoxes()
-	for _, period := range record.Periods {
-		j.checkPeriod(period)
-	}
-	for _, catalog := range catalogs {
-		catalogRules[catalog](&j)
-	}
-	return j.findings
-}
-
-// judge collects the findings of one record.
-type judge struct {
-	*iso.Record
-	findings []Finding
-}
-
-func (j *judge) add(rule *Rule, detail string) {
-	j.findings = append(j.findings, Finding{Rule: rule, Detail: detail})
-}
