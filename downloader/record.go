@@ -84,17 +84,13 @@ func (r *Record) DateStamp() string { return iso.DraftOf(r).Fields().DateStamp }
 func (r *Record) SetBytes(data []byte) error {
 	content, err := r.content.Replace(data)
 	if err == nil {
-		r.replace(content)
+		r.content, r.draftHolder = content, iso.Hold(content)
 	}
 	return err
 }
 
-func (r *Record) replace(content *iso.Record) {
-	r.content, r.draftHolder = content, iso.Hold(content)
-}
-
 // Edit passes the record's tree to edit, which reports whether it changed it.
-// Whatever edit leaves alone stays equal under C14N. An edit that leaves no
+// Whatever edit leaves alone keeps its bytes. An edit that leaves no
 // well-formed ISO record fails the record.
 func (r *Record) Edit(edit func(doc *etree.Document) (changed bool, err error)) error {
 	return iso.DraftOf(r).Edit(func(doc *etree.Document) (bool, error) {
@@ -119,21 +115,14 @@ func (r *Record) Query(expression string) (values []string, err error) {
 
 // Rewrap gives the record the root "gmi:MI_Metadata" or "gmd:MD_Metadata" if it
 // has the other, and names the elements that the new root has no place for.
-// Unlike Edit it builds no tree when only the root's tags change.
 func (r *Record) Rewrap(root string) (removed []string, err error) {
-	var content *iso.Record
-	switch root {
+	switch draft := iso.DraftOf(r); root {
 	case "gmi:MI_Metadata":
-		content, err = r.checked().ToGMI()
+		return nil, draft.ToGMI()
 	case "gmd:MD_Metadata":
-		content, removed, err = r.checked().ToGMD()
-	default:
-		err = fmt.Errorf("cannot rewrap a record as %s", root)
+		return draft.ToGMD()
 	}
-	if err == nil {
-		r.replace(content)
-	}
-	return removed, err
+	return nil, fmt.Errorf("cannot rewrap a record as %s", root)
 }
 
 // Note adds a remark to the run's report, where equal remarks are counted.

@@ -1,48 +1,88 @@
 package iso
 
-import "github.com/beevik/etree"
+import (
+	"bytes"
+
+	"github.com/beevik/etree"
+
+	"github.com/harvest/harvest/internal/record/xmlscan"
+)
 
 // Draft is a record under edit. Any number of edits share one tree, which is
-// written and checked once, when the record is asked for.
+// built as far as they look, and is written and checked when the record is asked for.
 type Draft struct {
+	original *Record
+	tree     *xmlscan.Tree // nil until an edit asks for it
+
+	// An edit clears these.
 	record *Record
-	doc    *etree.Document // nil until an edit asks for it
-	edited bool            // doc is ahead of record
+	fields *Fields
 }
 
 // Draft starts editing r, which itself stays as it is.
-func (r *Record) Draft() *Draft { return &Draft{record: r} }
+func (r *Record) Draft() *Draft { return &Draft{original: r, record: r, fields: &r.Fields} }
 
 // Edit passes the record's tree to edit, which reports whether it changed it.
 // Elements are closed until Children, First, Select, Find or Whole opens them.
-func (d *Draft) Edit(edit func(doc *etree.Document) (changed bool, err error)) (err error) {
-	if d.doc == nil {
-		if d.doc, err = d.record.Document(); err != nil {
-			return err
-		}
+func (d *Draft) Edit(edit func(doc *etree.Document) (changed bool, err error)) error {
+	if d.tree == nil {
+		d.tree = d.original.outline.Tree()
 	}
-	changed, err := edit(d.doc)
-	d.edited = d.edited || changed
+	changed, err := edit(d.tree.Document)
+	if changed {
+		d.record, d.fields = nil, nil
+	}
 	return err
 }
 
-// Fields returns the main fields as the edits so far have left them.
+// Fields returns the main fields as the edits so far have left them, without
+// writing the record. Spaces may be those of the original.
 func (d *Draft) Fields() *Fields {
-	_, _ = d.Record() // a spoilt record keeps its fields, and fails when it is asked for
-	return &d.record.Fields
+	if d.fields == nil {
+		edited := &Record{Bytes: d.original.Bytes, Fields: Fields{Spaces: d.original.Spaces}}
+		if root := d.tree.Document.Root(); root != nil {
+			edited.read(xmlscan.ViewOf(root))
+		}
+		d.fields = &edited.Fields
+	}
+	return d.fields
 }
 
 // Record returns the record with every edit in it. If they have left no
-// well-formed ISO record, it returns the last one that was, and the fault.
+// well-formed ISO record, it returns the original and the fault.
 func (d *Draft) Record() (*Record, error) {
-	if d.edited {
-		record, err := d.record.FromDocument(d.doc)
+	if d.record == nil {
+		record, err := d.original.accept(d.tree.Write())
 		if err != nil {
-			return d.record, err
+			return d.original, err
 		}
-		d.record, d.edited = record, false
+		d.record, d.fields = record, &record.Fields
 	}
 	return d.record, nil
+}
+
+// accept makes a record of what a tree of r has written.
+func (r *Record) accept(written *xmlscan.Outline, err error) (*Record, error) {
+	if err != nil {
+		return nil, err
+	}
+	// An edit may have renamed the root, or declared another encoding.
+	if text, _ := xmlscan.ToUTF8(written.Data); !isRoot(written.Root()) || !bytes.Equal(text, written.Data) {
+		return r.Replace(written.Data)
+	}
+	return newRecord(written, r.maxDepth), nil
+}
+
+// Respelt returns r with its tags, references and line ends as etree writes them.
+func (r *Record) Respelt() (*Record, error) { return r.accept(r.outline.Tree().Respell()) }
+
+// edited returns r after one edit.
+func (r *Record) edited(edit func(doc *etree.Document) (changed bool, err error)) (*Record, error) {
+	draft := r.Draft()
+	if err := draft.Edit(edit); err != nil {
+		return nil, err
+	}
+	return draft.Record()
 }
 
 // Holder lets a public type carry a Draft that only this module can reach: the

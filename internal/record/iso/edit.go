@@ -29,7 +29,7 @@ func SetIdentifier(doc *etree.Document, identifier string) (changed bool, err er
 	} else {
 		property = Property(main, GMD, "fileIdentifier")
 	}
-	if anchor := property.SelectElement("Anchor"); anchor != nil { // catalogs read it as no identifier
+	if anchor := First(property, "Anchor"); anchor != nil { // catalogs read it as no identifier
 		Remove(anchor)
 	}
 	return SetValue(property, identifier)
@@ -38,13 +38,13 @@ func SetIdentifier(doc *etree.Document, identifier string) (changed bool, err er
 // WithDateStamp returns r with its dateStamp, or in ISO 19115-3 its revision
 // date, set to an xs:dateTime or xs:date.
 func (r *Record) WithDateStamp(stamp string) (*Record, error) {
-	doc, err := r.Document()
-	if err != nil {
-		return nil, err
-	}
+	return r.edited(func(doc *etree.Document) (bool, error) { return true, setDateStamp(doc, stamp) })
+}
+
+func setDateStamp(doc *etree.Document, stamp string) error {
 	main := Main(doc)
 	if main == nil {
-		return nil, errNoMain
+		return errNoMain
 	}
 	var property *etree.Element
 	if mdb := MDBNamespace(main); mdb != "" {
@@ -55,16 +55,17 @@ func (r *Record) WithDateStamp(stamp string) (*Record, error) {
 	value := Class(property, gcoFor(property), "Date")
 	value.Tag = "Date" // also where a record has some other type there
 	setTyped(value, stamp)
-	return r.FromDocument(doc)
+	return nil
 }
 
 func revisionDate(main *etree.Element, mdb string) *etree.Element {
-	if date := main.FindElement("dateInfo/*/dateType/*[@codeListValue='revision']/../../date"); date != nil {
-		return date
-	}
 	space := cit
-	if other := main.FindElement("dateInfo/*"); other != nil {
-		space = other.NamespaceURI()
+	for i, class := range Select(main, "dateInfo/*") {
+		if date := class.FindElement("dateType/*[@codeListValue='revision']/../../date"); date != nil {
+			return date
+		} else if i == 0 {
+			space = class.NamespaceURI()
+		}
 	}
 	class := Add(AddProperty(main, mdb, "dateInfo"), space, "CI_Date")
 	date := Add(class, space, "date")
@@ -76,7 +77,7 @@ func revisionDate(main *etree.Element, mdb string) *etree.Element {
 
 // MDBNamespace returns the mdb namespace, which only an ISO 19115-3 record has.
 func MDBNamespace(main *etree.Element) string {
-	elements := append(main.ChildElements(), main)
+	elements := append(Children(main), main)
 	i := slices.IndexFunc(elements, func(e *etree.Element) bool { return UsualPrefix(e.NamespaceURI()) == "mdb" })
 	if i < 0 {
 		return ""

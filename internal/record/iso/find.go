@@ -6,13 +6,15 @@ import (
 	"strings"
 
 	"github.com/beevik/etree"
+
+	"github.com/harvest/harvest/internal/record/xmlscan"
 )
 
 // Children returns the child elements of e, which may be closed.
-func Children(e *etree.Element) []*etree.Element { return e.ChildElements() }
+func Children(e *etree.Element) []*etree.Element { return xmlscan.Open(e).ChildElements() }
 
 // Whole opens everything below e, so that etree's own methods see it.
-func Whole(e *etree.Element) *etree.Element { return e }
+func Whole(e *etree.Element) *etree.Element { return xmlscan.OpenAll(e) }
 
 // Select returns, whole, the elements at a path of local names below e, such
 // as "identificationInfo/*/citation".
@@ -38,8 +40,8 @@ func follow(e *etree.Element, path string, yield func(*etree.Element) bool) (mor
 		return yield(e)
 	}
 	name, rest, _ := strings.Cut(path, "/")
-	for _, child := range Children(e) {
-		if (name == "*" || child.Tag == name) && !follow(child, rest, yield) {
+	for _, token := range xmlscan.Open(e).Child {
+		if child, ok := token.(*etree.Element); ok && (name == "*" || child.Tag == name) && !follow(child, rest, yield) {
 			return false
 		}
 	}
@@ -49,9 +51,10 @@ func follow(e *etree.Element, path string, yield func(*etree.Element) bool) (mor
 // Find returns, whole and in document order, the descendants of e that have one
 // of the local names.
 func Find(e *etree.Element, names ...string) (found []*etree.Element) {
-	Walk(e, func(below *etree.Element) bool {
+	xmlscan.Reveal(e, func(below xmlscan.View) bool { return below.Is(names...) })
+	walkOpen(e, func(below *etree.Element) bool {
 		if below != e && slices.Contains(names, below.Tag) {
-			found = append(found, below)
+			found = append(found, Whole(below))
 		}
 		return true
 	})
@@ -61,8 +64,8 @@ func Find(e *etree.Element, names ...string) (found []*etree.Element) {
 // Texts yields the text of each element that Find would return, and opens nothing.
 func Texts(e *etree.Element, names ...string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for _, found := range Find(e, names...) {
-			if !yield(found.Text()) {
+		for below := range xmlscan.ViewOf(e).Descendants {
+			if below.Is(names...) && !yield(below.Text()) {
 				return
 			}
 		}

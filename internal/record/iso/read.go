@@ -1,13 +1,10 @@
 package iso
 
 import (
-	"bytes"
 	"encoding/xml"
 	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/harvest/harvest/internal/fetch/reply"
 	"github.com/harvest/harvest/internal/record/xmlscan"
 )
 
@@ -18,21 +15,23 @@ import (
 // field is found by the local names of its properties alone.
 type property struct {
 	children map[string]*property
-	onClass  func(*reader)         // the class inside the property starts
-	onValue  func(*reader, string) // the property ends; the value is its first text
+	onClass  func(*reader) // a class inside the property starts
+	onValue  func(*reader) // the property ends
 }
 
 type properties = map[string]*property
 
 func first(field func(*reader) *string) *property {
-	return &property{onValue: func(r *reader, value string) {
+	return &property{onValue: func(r *reader) {
 		if target := field(r); *target == "" && r.identifications <= 1 {
-			*target = strings.Join(strings.Fields(value), " ")
+			*target = strings.Join(strings.Fields(r.value()), " ")
 		}
 	}}
 }
 
-func value(set func(*reader, string)) *property { return &property{onValue: set} }
+func value(set func(*reader, string)) *property {
+	return &property{onValue: func(r *reader) { set(r, r.value()) }}
+}
 
 func within(children properties) *property { return &property{children: children} }
 
@@ -71,14 +70,14 @@ var (
 
 	metadata = within(properties{
 		"fileIdentifier": {
-			onClass: func(r *reader) { r.AnchoredID = string(r.s.Local()) == "Anchor" },
-			onValue: func(r *reader, v string) { r.Identifier = v },
+			onClass: func(r *reader) { r.AnchoredID = r.class.Is("Anchor") },
+			onValue: func(r *reader) { r.Identifier = r.value() },
 		},
 		"metadataIdentifier": within(properties{"code": value(func(r *reader, v string) { r.Identifier = v })}),
 		"parentIdentifier":   value(func(r *reader, v string) { r.Parent = v }),
 		"contact":            {onClass: func(r *reader) { r.HasContact = true }},
 		"dateStamp": value(func(r *reader, v string) {
-			r.DateStamp, r.volatile = v, append(r.volatile, r.valueSpan())
+			r.DateStamp, r.volatile = v, append(r.volatile, r.property.Span())
 		}),
 		"dateInfo": {
 			onClass: func(r *reader) { r.date = "" },
@@ -97,7 +96,7 @@ var (
 				"abstract": first(func(r *reader) *string { return &r.Abstract }),
 				"descriptiveKeywords": {
 					onClass:  func(r *reader) { r.expect(&r.Without.Keyword, true) },
-					children: properties{"keyword": value(func(r *reader, v string) { r.met(); keyword.onValue(r, v) })},
+					children: properties{"keyword": {onValue: func(r *reader) { r.met(); keyword.onValue(r) }}},
 				},
 				"extent": extent,
 			},
@@ -107,7 +106,7 @@ var (
 			children: properties{"referenceSystemIdentifier": within(properties{"code": expectedValue})},
 		},
 		"contentInfo": {
-			onClass:  func(r *reader) { r.expect(&r.Without.CloudCover, string(r.s.Local()) == "MD_ImageDescription") },
+			onClass:  func(r *reader) { r.expect(&r.Without.CloudCover, r.class.Is("MD_ImageDescription")) },
 			children: properties{"cloudCoverPercentage": expectedValue},
 		},
 		"acquisitionInformation": {
@@ -120,14 +119,8 @@ var (
 
 type reader struct {
 	*Record
-	s *xmlscan.Scanner
+	property, class xmlscan.View // the innermost ones
 
-	base             int         // the depth of the metadata element; 0 until it is met
-	path             []*property // the open elements from base down that are in the table
-	valueFrom        int
-	text             []byte
-	textDone         bool
-	infoFrom         int
 	identifications  int
 	referenceSystems int
 	expected         *int // the count in Without that the open class is in, for now
@@ -137,99 +130,50 @@ type reader struct {
 	revised          bool
 }
 
-func (record *Record) read() error {
-	s := xmlscan.FromBytes(record.Bytes, record.maxDepth)
-	defer s.Close()
-	r := reader{Record: record, s: s, path: make([]*property, 0, 16)}
-	for s.Scan() {
-		switch s.Kind() {
-		case xmlscan.Start:
-			if s.Depth() == 1 && !r.startRoot() {
-				return reply.Unexpected(record.Bytes, wanted)
-			}
-			r.startElement()
-		case xmlscan.End:
-			r.endElement()
-		case xmlscan.Text, xmlscan.CData:
-			if r.inValue() && !r.textDone {
-				r.text = s.AppendText(r.text)
+// read sets the record's fields from its root.
+func (record *Record) read(root xmlscan.View) {
+	record.Root, record.RootName = xml.Name{Space: root.Space(), Local: string(root.Local())}, root.Name()
+	r := reader{Record: record}
+	if !isAggregate(root) {
+		r.readClass(metadata, root)
+		return
+	}
+	for property := range root.Children {
+		for class := range property.Children {
+			if isMetadata(class) {
+				r.readClass(metadata, class)
+				return
 			}
 		}
 	}
-	return s.Err()
 }
 
-func (r *reader) startRoot() bool {
-	r.Root = xml.Name{Space: r.s.Space(), Local: string(r.s.Local())}
-	r.RootName, r.start = string(r.s.Name()), r.s.Span()
-	return isMetadata(r.s) || isAggregate(r.s) || isUnmarkedProfile(r.s)
-}
-
-// isUnmarkedProfile accepts a profile that keeps the root's name in its own
-// namespace, without isoType, if it builds on gmd.
-func isUnmarkedProfile(s *xmlscan.Scanner) bool {
-	return bytes.HasSuffix(s.Local(), []byte("MD_Metadata")) &&
-		slices.ContainsFunc(s.Attrs(), func(a xmlscan.Attr) bool { return string(a.Raw) == GMD })
-}
-
-func (r *reader) startElement() {
-	s := r.s
-	if space := s.Space(); !r.Uses(space) && len(r.Spaces) < maxSpaces {
-		r.Spaces = append(r.Spaces, space)
-	}
-	if r.atGeoNetworkInfo() {
-		r.infoFrom = s.Span().From
-	}
-	switch level := s.Depth() - r.base; {
-	case r.base == 0:
-		if s.Depth() == 1 && !isAggregate(s) || s.Depth() == 3 && isMetadata(s) {
-			r.base, r.path = s.Depth(), append(r.path, metadata)
+// readClass reads the class that is inside holder.
+func (r *reader) readClass(holder *property, class xmlscan.View) {
+	for element := range class.Children {
+		p := holder.children[string(element.Local())]
+		if p == nil {
+			continue
 		}
-	case level != len(r.path) || level == 0:
-	case level%2 == 0:
-		holder := r.path[level-1]
-		r.path = append(r.path, holder)
-		if holder.onClass != nil {
-			holder.onClass(r)
+		for inner := range element.Children {
+			if r.property, r.class = element, inner; p.onClass != nil {
+				p.onClass(r)
+			}
+			if p.children != nil {
+				r.readClass(p, inner)
+			}
 		}
-	default:
-		if child := r.path[level-1].children[string(s.Local())]; child != nil {
-			r.path = append(r.path, child)
-			r.valueFrom, r.text, r.textDone = s.Span().From, r.text[:0], false
+		if r.property = element; p.onValue != nil {
+			p.onValue(r)
 		}
 	}
 }
 
-// maxSpaces keeps a record with endless namespaces from costing quadratic time.
-const maxSpaces = 64
-
-func (r *reader) endElement() {
-	s := r.s
-	if s.Depth() == 1 {
-		r.end = s.Span()
-	}
-	if r.atGeoNetworkInfo() {
-		r.info = append(r.info, xmlscan.Span{From: r.infoFrom, To: s.Span().To})
-	}
-	if r.inValue() && !r.textDone {
-		r.text = bytes.TrimSpace(r.text)
-		r.textDone = len(r.text) > 0
-	}
-	if level := s.Depth() - r.base; level >= 0 && level == len(r.path)-1 {
-		if closed := r.path[level]; level%2 == 1 && closed.onValue != nil {
-			closed.onValue(r, string(r.text))
-		}
-		r.path = r.path[:level]
-	}
+// value returns the first text of the property.
+func (r *reader) value() string {
+	var buffer [256]byte
+	return string(r.property.AppendFirstText(buffer[:0]))
 }
-
-func (r *reader) atGeoNetworkInfo() bool {
-	return r.s.Depth() == 2 && r.s.Space() == GeoNetwork && string(r.s.Local()) == "info"
-}
-
-func (r *reader) inValue() bool { return len(r.path) > 0 && r.path[len(r.path)-1].onValue != nil }
-
-func (r *reader) valueSpan() xmlscan.Span { return xmlscan.Span{From: r.valueFrom, To: r.s.Span().To} }
 
 // expect counts the class that has just started as lacking a property, until met is called.
 func (r *reader) expect(without *int, needed bool) {
@@ -249,13 +193,13 @@ func (r *reader) met() {
 func (r *reader) startIdentification() {
 	if r.identifications++; r.identifications == 1 {
 		r.HasIdentification = true
-		r.IdentificationAfterComment = bytes.Contains(r.Bytes[r.valueFrom:r.s.Span().From], []byte("<!--"))
+		r.IdentificationAfterComment = r.property.OpensWithComment()
 	}
 }
 
 func (r *reader) startPlace() {
 	r.boxOpen = false
-	if len(r.Boxes) == 0 && string(r.s.Local()) == "EX_BoundingPolygon" {
+	if len(r.Boxes) == 0 && r.class.Is("EX_BoundingPolygon") {
 		r.PolygonBeforeBox = true
 	}
 }
@@ -276,8 +220,8 @@ func (r *reader) period() *Period {
 
 func (r *reader) startTime() {
 	r.periodOpen = false
-	for _, attr := range r.s.Attrs() {
-		if string(attr.Local) == "id" && string(r.s.Local()) == "TimePeriod" {
+	for attr := range r.class.Attrs {
+		if string(attr.Local) == "id" && r.class.Is("TimePeriod") {
 			r.volatile = append(r.volatile, attr.Span)
 		}
 	}
@@ -286,7 +230,8 @@ func (r *reader) startTime() {
 // typedDate picks the date that stands for dateStamp in ISO 19115-3: the first
 // revision date, or else the first date.
 func (r *reader) typedDate() {
-	revision := r.s.Attr("", "codeListValue") == "revision"
+	code, _ := r.class.Attr("codeListValue")
+	revision := code == "revision"
 	if r.DateStamp == "" || revision && !r.revised {
 		r.DateStamp, r.revised = r.date, revision
 	}
@@ -299,7 +244,7 @@ func (r *reader) maintenanceNote(note string) {
 		return
 	}
 	r.NcISO = true
-	span := r.valueSpan()
+	span := r.property.Span()
 	if at := requestTime.FindIndex(r.Bytes[span.From:span.To]); at != nil {
 		r.volatile = append(r.volatile, xmlscan.Span{From: span.From + at[0], To: span.From + at[1]})
 	}

@@ -1,5 +1,5 @@
-// Package iso checks ISO 19115 records, reads their main fields in the same
-// pass, and makes the edits that more than one part of harvest needs.
+// Package iso checks ISO 19115 records, reads their main fields, and makes
+// the edits that more than one part of harvest needs.
 package iso
 
 import (
@@ -7,9 +7,6 @@ import (
 	"encoding/xml"
 	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/beevik/etree"
 
 	"github.com/harvest/harvest/internal/fetch/reply"
 	"github.com/harvest/harvest/internal/mirror/digest"
@@ -22,10 +19,9 @@ type Record struct {
 	Bytes []byte
 	Fields
 
-	maxDepth   int
-	start, end xmlscan.Span   // the root's tags
-	volatile   []xmlscan.Span // what ncISO changes on every request
-	info       []xmlscan.Span // geonet:info elements
+	maxDepth int
+	outline  *xmlscan.Outline
+	volatile []xmlscan.Span // what ncISO changes on every request
 }
 
 // Fields is what one scan of a record tells.
@@ -79,11 +75,19 @@ func Parse(data []byte, maxDepth int) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	record := &Record{Bytes: data, maxDepth: maxDepth}
-	if err := record.read(); err != nil {
+	outline, err := xmlscan.Read(data, maxDepth)
+	if outline != nil && !isRoot(outline.Root()) { // says more than a later fault
+		return nil, reply.Unexpected(data, wanted)
+	} else if err != nil {
 		return nil, reply.Explain(data, wanted, err)
 	}
-	return record, nil
+	return newRecord(outline, maxDepth), nil
+}
+
+func newRecord(outline *xmlscan.Outline, maxDepth int) *Record {
+	record := &Record{Bytes: outline.Data, Fields: Fields{Spaces: outline.Spaces}, maxDepth: maxDepth, outline: outline}
+	record.read(outline.Root())
+	return record
 }
 
 const wanted = "an ISO record"
@@ -91,16 +95,11 @@ const wanted = "an ISO record"
 // Replace parses data as a new record, with the same limits as r.
 func (r *Record) Replace(data []byte) (*Record, error) { return Parse(data, r.maxDepth) }
 
-// Document builds the record's tree.
-func (r *Record) Document() (*etree.Document, error) { return xmlscan.Document(r.Bytes, r.maxDepth) }
-
-// FromDocument writes and checks a tree that came from r.Document.
-func (r *Record) FromDocument(doc *etree.Document) (*Record, error) {
-	return r.Replace(xmlscan.Bytes(doc, len(r.Bytes)))
-}
-
 // Element returns the root element alone, for placing in another document.
-func (r *Record) Element() []byte { return r.Bytes[r.start.From:r.end.To] }
+func (r *Record) Element() []byte {
+	root := r.outline.Root().Span()
+	return r.Bytes[root.From:root.To]
+}
 
 // Uses reports whether any element is in the namespace.
 func (f *Fields) Uses(space string) bool { return slices.Contains(f.Spaces, space) }
@@ -119,15 +118,6 @@ func (r *Record) Fingerprint(ignoreVolatile bool) digest.Sum {
 	return digest.Bytes(sums)
 }
 
-// WithoutGeoNetworkInfo removes GeoNetwork's bookkeeping element, which is not
-// valid ISO, and leaves every other byte alone.
-func (r *Record) WithoutGeoNetworkInfo() (*Record, error) {
-	if len(r.info) == 0 {
-		return r, nil
-	}
-	return r.Replace(bytes.Join(r.without(r.info), nil))
-}
-
 // without returns the parts of the record between spans, which are in order.
 func (r *Record) without(spans []xmlscan.Span) [][]byte {
 	parts, from := make([][]byte, 0, len(spans)+1), 0
@@ -137,22 +127,34 @@ func (r *Record) without(spans []xmlscan.Span) [][]byte {
 	return append(parts, r.Bytes[from:])
 }
 
-// isMetadata reports whether the element that has just started is a record's
-// main element. National profiles name theirs freely and say what it stands for.
-func isMetadata(s *xmlscan.Scanner) bool {
-	switch local := string(s.Local()); UsualPrefix(s.Space()) {
+func isRoot(e xmlscan.View) bool { return isMetadata(e) || isAggregate(e) || isUnmarkedProfile(e) }
+
+// isMetadata reports whether e is a record's main element. National profiles
+// name theirs freely and say what it stands for.
+func isMetadata(e xmlscan.View) bool {
+	switch UsualPrefix(e.Space()) {
 	case "gmd", "gmi", "mdb", "mds", "mda", "mdt", "md1", "md2":
-		return local == "MD_Metadata" || local == "MI_Metadata"
+		return e.Is("MD_Metadata", "MI_Metadata")
 	}
-	return slices.ContainsFunc(s.Attrs(), func(a xmlscan.Attr) bool {
-		return string(a.Local) == "isoType" && profileType.MatchString(a.Value())
-	})
+	isoType, _ := e.Attr("isoType")
+	return profileType.MatchString(isoType)
 }
 
 var profileType = regexp.MustCompile(`^(\w+:)?M[DI]_Metadata(_Type)?$`)
 
-// isAggregate reports whether the element wraps records, as DS_Series does.
-func isAggregate(s *xmlscan.Scanner) bool {
-	prefix := UsualPrefix(s.Space())
-	return (prefix == "gmd" || prefix == "mda") && strings.HasPrefix(string(s.Local()), "DS_")
+// isUnmarkedProfile accepts a profile that keeps the root's name in its own
+// namespace, without isoType, if it builds on gmd.
+func isUnmarkedProfile(e xmlscan.View) bool {
+	for attr := range e.Attrs {
+		if string(attr.Raw) == GMD {
+			return bytes.HasSuffix(e.Local(), []byte("MD_Metadata"))
+		}
+	}
+	return false
+}
+
+// isAggregate reports whether e wraps records, as DS_Series does.
+func isAggregate(e xmlscan.View) bool {
+	prefix := UsualPrefix(e.Space())
+	return (prefix == "gmd" || prefix == "mda") && bytes.HasPrefix(e.Local(), []byte("DS_"))
 }

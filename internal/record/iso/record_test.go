@@ -125,20 +125,6 @@ func TestFingerprintIgnoresExactlyTheVolatileFields(t *testing.T) {
 	}
 }
 
-// A rewrap works out the new record without scanning it.
-func TestRewrapAgreesWithAFreshScan(t *testing.T) {
-	for _, text := range []string{records.Buoy, `<MD_Metadata xmlns="` + GMD + `"/>`} {
-		got, err := parse(t, text).ToGMI()
-		if err != nil {
-			t.Fatal(err)
-		}
-		want := parse(t, string(got.Bytes))
-		if got.Root != want.Root || got.RootName != want.RootName || got.Fingerprint(true) != want.Fingerprint(true) || !bytes.Equal(got.Element(), want.Element()) {
-			t.Errorf("%.40q: the root, fingerprint or extent differs", text)
-		}
-	}
-}
-
 func TestWithDateStamp(t *testing.T) {
 	for _, text := range []string{
 		records.Buoy, records.Bare, `<MD_Metadata xmlns="` + GMD + `"/>`,

@@ -1,7 +1,6 @@
 package iso
 
 import (
-	"bytes"
 	"encoding/xml"
 	"fmt"
 	"slices"
@@ -18,32 +17,54 @@ var (
 	RootGMI = xml.Name{Space: GMI, Local: "MI_Metadata"}
 )
 
-// ToGMI returns a gmd:MD_Metadata record as gmi:MI_Metadata, and any other as it is.
-func (r *Record) ToGMI() (*Record, error) {
-	if r.Root != RootGMD {
+// WithoutGeoNetworkInfo removes GeoNetwork's bookkeeping element, which is not
+// valid ISO, and leaves every other byte alone.
+func (r *Record) WithoutGeoNetworkInfo() (*Record, error) {
+	if !r.Uses(GeoNetwork) {
 		return r, nil
 	}
-	r, err := r.WithoutGeoNetworkInfo()
-	if err != nil {
-		return nil, err
-	}
-	if r.Uses(OldGML) {
-		if r, err = r.withCurrentGML(); err != nil {
-			return nil, err
-		}
-	}
-	return r.withRoot(RootGMI)
+	return r.edited(func(doc *etree.Document) (bool, error) { return removeGeoNetworkInfo(doc.Root()), nil })
 }
 
-// withCurrentGML moves GML 3.1 elements to 3.2, the only version that the gmi
-// schemas know, where they need an id.
-func (r *Record) withCurrentGML() (*Record, error) {
-	doc, err := r.Document()
-	if err != nil {
-		return nil, err
+func removeGeoNetworkInfo(root *etree.Element) (removed bool) {
+	for _, e := range Children(root) {
+		if e.Tag == "info" && e.NamespaceURI() == GeoNetwork {
+			removed = e.Remove()
+		}
 	}
+	return removed
+}
+
+// ToGMI makes a gmd:MD_Metadata record gmi:MI_Metadata, and leaves any other as it is.
+func (d *Draft) ToGMI() error {
+	if d.Fields().Root != RootGMD {
+		return nil
+	}
+	return d.Edit(func(doc *etree.Document) (bool, error) {
+		root := doc.Root()
+		removeGeoNetworkInfo(root)
+		if uses(root, OldGML) {
+			moveToCurrentGML(root)
+		}
+		return true, renameRoot(root, RootGMI)
+	})
+}
+
+// uses reports whether any element below root is in the namespace.
+func uses(root *etree.Element, space string) bool {
+	for e := range xmlscan.ViewOf(root).Descendants {
+		if e.Space() == space {
+			return true
+		}
+	}
+	return false
+}
+
+// moveToCurrentGML moves GML 3.1 elements to 3.2, the only version that the gmi
+// schemas know, where they need an id.
+func moveToCurrentGML(root *etree.Element) {
 	ids := 0
-	Walk(doc.Root(), func(e *etree.Element) bool {
+	Walk(root, func(e *etree.Element) bool {
 		for i, attr := range e.Attr {
 			if _, declares := DeclaredPrefix(attr); declares && attr.Value == OldGML {
 				e.Attr[i].Value = GML
@@ -55,7 +76,6 @@ func (r *Record) withCurrentGML() (*Record, error) {
 		}
 		return true
 	})
-	return r.FromDocument(doc)
 }
 
 var gmlObjects = []string{"TimePeriod", "TimeInstant", "Point", "LineString", "Polygon", "MultiSurface", "MultiCurve", "MultiPoint"}
@@ -67,19 +87,33 @@ var gmdClass = map[string]string{
 	"LE_ProcessStep": "LI_ProcessStep", "LE_Source": "LI_Source",
 }
 
-// ToGMD returns a gmi:MI_Metadata record as gmd:MD_Metadata, and any other as it
-// is. gmi classes become the classes they extend; removed names the elements
-// that ISO 19115 has no place for, each once.
+// ToGMD is Draft.ToGMD for a record that gets no other edit.
 func (r *Record) ToGMD() (converted *Record, removed []string, err error) {
-	if r.Root != RootGMI {
-		return r, nil, nil
-	}
-	doc, err := r.Document()
-	if err != nil {
+	draft := r.Draft()
+	if removed, err = draft.ToGMD(); err != nil {
 		return nil, nil, err
 	}
-	root := doc.Root()
-	Walk(root, func(e *etree.Element) bool {
+	converted, err = draft.Record()
+	return converted, removed, err
+}
+
+// ToGMD makes a gmi:MI_Metadata record gmd:MD_Metadata, and leaves any other as it
+// is. gmi classes become the classes they extend; removed names the elements
+// that ISO 19115 has no place for, each once.
+func (d *Draft) ToGMD() (removed []string, err error) {
+	if d.Fields().Root != RootGMI {
+		return nil, nil
+	}
+	err = d.Edit(func(doc *etree.Document) (bool, error) {
+		removed = removeGMI(doc.Root())
+		return true, renameRoot(doc.Root(), RootGMD)
+	})
+	return removed, err
+}
+
+func removeGMI(root *etree.Element) (removed []string) {
+	xmlscan.Reveal(root, func(e xmlscan.View) bool { return e.Space() == GMI })
+	walkOpen(root, func(e *etree.Element) bool {
 		if e == root || e.NamespaceURI() != GMI {
 			return true
 		}
@@ -93,75 +127,25 @@ func (r *Record) ToGMD() (converted *Record, removed []string, err error) {
 		Remove(e)
 		return false
 	})
-	if r, err = r.FromDocument(doc); err != nil {
-		return nil, nil, err
-	}
-	converted, err = r.withRoot(RootGMD)
-	return converted, removed, err
+	return removed
 }
 
-// withRoot renames the root under its usual prefix, which CKAN matches as text.
-// Only the two tags change, so the rest is not scanned again.
-func (r *Record) withRoot(name xml.Name) (*Record, error) {
+// renameRoot gives the root a name under its usual prefix, which CKAN matches as text.
+func renameRoot(root *etree.Element, name xml.Name) error {
 	prefix := UsualPrefix(name.Space)
-	qualified := prefix + ":" + name.Local
-	start, err := r.renamedStartTag(qualified, prefix, name.Space)
-	if err != nil {
-		return nil, err
-	}
-	var end []byte
-	if r.end.From < r.end.To {
-		end = []byte("</" + qualified + ">")
-	}
-	if err := xmlscan.Check(slices.Concat(start, end), 0); err != nil {
-		return nil, err
-	}
-
-	renamed := *r
-	renamed.Bytes = bytes.Join([][]byte{r.Bytes[:r.start.From], start, r.Bytes[r.start.To:r.end.From], end, r.Bytes[r.end.To:]}, nil)
-	renamed.Root, renamed.RootName = name, qualified
-	if !r.Uses(name.Space) {
-		renamed.Spaces = append(slices.Clone(r.Spaces), name.Space)
-	}
-	shift := r.start.From + len(start) - r.start.To
-	renamed.start.To += shift
-	renamed.end = xmlscan.Span{From: r.end.From + shift, To: r.end.From + shift + len(end)}
-	renamed.volatile, renamed.info = shifted(r.volatile, shift), shifted(r.info, shift)
-	return &renamed, nil
-}
-
-func (r *Record) renamedStartTag(qualified, prefix, space string) ([]byte, error) {
-	tag := r.Bytes[r.start.From:r.start.To]
-	s := xmlscan.New(bytes.NewReader(tag), 0)
-	defer s.Close()
-	if !s.Scan() {
-		return nil, s.Err()
-	}
-	renamed, from, declared := []byte("<"+qualified), 1+len(s.Name()), false
-	for _, attr := range s.Attrs() {
-		from = attr.Span.To
-		if bound, declares := attr.Declares(); declares && bound == prefix {
-			if declared = attr.Value() == space; !declared && r.Uses(attr.Value()) {
-				return nil, fmt.Errorf("cannot rewrap: the record uses the prefix %s for %s", prefix, attr.Value())
-			} else if !declared {
-				continue
-			}
+	if bound := root.SelectAttrValue("xmlns:"+prefix, name.Space); bound != name.Space {
+		if uses(root, bound) {
+			return fmt.Errorf("cannot rewrap: the record uses the prefix %s for %s", prefix, bound)
 		}
+		root.RemoveAttr("xmlns:" + prefix)
+	}
+	for _, attr := range slices.Clone(root.Attr) {
 		// These two state the old root's type, and are invalid on the new one.
-		if local := string(attr.Local); local != "isoType" && (local != "type" || attr.Space != XSI) {
-			renamed = append(renamed, tag[attr.Span.From:attr.Span.To]...)
+		if attr.Key == "isoType" || attr.Key == "type" && attr.NamespaceURI() == XSI {
+			root.RemoveAttr(attr.FullKey())
 		}
 	}
-	if !declared {
-		renamed = fmt.Appendf(renamed, ` xmlns:%s="%s"`, prefix, space)
-	}
-	return append(renamed, tag[from:]...), nil
-}
-
-func shifted(spans []xmlscan.Span, by int) []xmlscan.Span {
-	moved := make([]xmlscan.Span, len(spans))
-	for i, span := range spans {
-		moved[i] = xmlscan.Span{From: span.From + by, To: span.To + by}
-	}
-	return moved
+	root.CreateAttr("xmlns:"+prefix, name.Space)
+	root.Space, root.Tag = prefix, name.Local
+	return nil
 }

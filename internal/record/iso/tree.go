@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/beevik/etree"
+
+	"github.com/harvest/harvest/internal/record/xmlscan"
 )
 
 // Main returns the element that holds a record's properties: the root, or for
@@ -15,12 +17,14 @@ func Main(doc *etree.Document) *etree.Element {
 	if !strings.HasPrefix(root.Tag, "DS_") {
 		return root
 	}
-	for _, class := range root.FindElements("*/*") {
+	var main *etree.Element
+	follow(root, "*/*", func(class *etree.Element) bool {
 		if strings.HasSuffix(class.Tag, "_Metadata") {
-			return class
+			main = class
 		}
-	}
-	return nil
+		return main == nil
+	})
+	return main
 }
 
 // order lists a class's properties in schema order, as far as harvest needs them,
@@ -54,7 +58,7 @@ var (
 // Property returns the first child of class with that local name, adding one
 // in space where the schema wants it if there is none.
 func Property(class *etree.Element, space, local string) *etree.Element {
-	if found := class.SelectElement(local); found != nil {
+	if found := xmlscan.Open(class).SelectElement(local); found != nil {
 		return found
 	}
 	return AddProperty(class, space, local)
@@ -69,7 +73,7 @@ func AddProperty(class *etree.Element, space, local string) *etree.Element {
 	}
 	earlier := sequence[:slices.Index(sequence, local)+1]
 	index := 0
-	for _, sibling := range class.ChildElements() {
+	for _, sibling := range Children(class) {
 		if slices.Contains(earlier, sibling.Tag) {
 			index = sibling.Index() + 1
 		}
@@ -96,7 +100,7 @@ func Class(property *etree.Element, space, local string) *etree.Element {
 }
 
 func firstClass(property *etree.Element) *etree.Element {
-	for _, class := range property.ChildElements() {
+	for _, class := range Children(property) {
 		if class.Tag != "PT_FreeText" { // translations follow the value
 			return class
 		}
@@ -106,7 +110,7 @@ func firstClass(property *etree.Element) *etree.Element {
 
 // Add appends a new element to parent.
 func Add(parent *etree.Element, space, local string) *etree.Element {
-	child := parent.CreateElement(local)
+	child := xmlscan.Open(parent).CreateElement(local)
 	child.Space = Prefix(child, space)
 	return child
 }
@@ -149,7 +153,7 @@ func DeclaredPrefix(attr etree.Attr) (prefix string, declares bool) {
 
 // SetText makes text the only text of e.
 func SetText(e *etree.Element, text string) {
-	for i := len(e.Child) - 1; i >= 0; i-- {
+	for i := len(xmlscan.Open(e).Child) - 1; i >= 0; i-- {
 		if _, isText := e.Child[i].(*etree.CharData); isText {
 			e.RemoveChildAt(i)
 		}
@@ -174,9 +178,14 @@ func Remove(node etree.Token) {
 // Walk visits e and its descendants in document order, and does not enter an
 // element for which visit returns false. visit may remove that element.
 func Walk(e *etree.Element, visit func(*etree.Element) bool) {
+	walkOpen(e, func(e *etree.Element) bool { return visit(xmlscan.Open(e)) })
+}
+
+// walkOpen is Walk that does not enter closed elements.
+func walkOpen(e *etree.Element, visit func(*etree.Element) bool) {
 	if visit(e) {
 		for _, child := range e.ChildElements() {
-			Walk(child, visit)
+			walkOpen(child, visit)
 		}
 	}
 }

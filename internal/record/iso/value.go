@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/beevik/etree"
+
+	"github.com/harvest/harvest/internal/record/xmlscan"
 )
 
 // valueTypes gives the element that holds each simple property's value. Where a
@@ -41,7 +43,7 @@ var valueTypes = func() map[string]string {
 // value inside, adding one of the right type if it is nil. It refuses, and
 // changes nothing, where text would stand in the place of elements.
 func SetValue(e *etree.Element, text string) (changed bool, err error) {
-	value := e
+	value := xmlscan.Open(e)
 	if isProperty(e) && strings.TrimSpace(e.Text()) == "" {
 		if value = firstClass(e); value == nil {
 			if value, changed = addValue(e), true; value == nil {
@@ -65,7 +67,7 @@ func isProperty(e *etree.Element) bool {
 
 // takesText reports whether e is a value, and not a class such as CI_Contact.
 func takesText(e *etree.Element) bool {
-	if e.Tag == "" || len(e.ChildElements()) > 0 {
+	if e.Tag == "" || len(Children(e)) > 0 {
 		return false
 	}
 	isClass := UsualPrefix(e.NamespaceURI()) != "" && strings.Contains(e.Tag, "_")
@@ -108,7 +110,7 @@ func setTyped(value *etree.Element, text string) (changed bool) {
 	}
 	changed = dropAttrs(property, "nilReason") || changed
 	changed = dropAttrs(value, "nil", "indeterminatePosition") || changed
-	changed = changed || value.Tag != tag || value.Text() != text
+	changed = changed || value.Tag != tag || xmlscan.Open(value).Text() != text
 	value.Tag = tag
 	SetText(value, text)
 	return changed

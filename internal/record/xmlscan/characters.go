@@ -143,17 +143,28 @@ func reference(text []byte) (r rune, size int) {
 	return rune(code), size
 }
 
-// appendUnescaped resolves the references in checked text, and passes what
-// stands between them through appendLiteral.
-func appendUnescaped(dst, text []byte, appendLiteral func(dst, text []byte) []byte) []byte {
+// appendValue appends the value of an attribute, in which XML reads line ends and
+// tabs as spaces.
+func appendValue(dst, text []byte) []byte { return appendUnescaped(dst, text, true) }
+
+// appendUnescaped appends checked text with its references resolved.
+func appendUnescaped(dst, text []byte, inAttr bool) []byte {
 	for {
-		i := bytes.IndexByte(text, '&')
-		if i < 0 {
-			return appendLiteral(dst, text)
+		literal, _, found := bytes.Cut(text, []byte("&"))
+		from := len(dst)
+		dst = appendLines(dst, literal)
+		if inAttr && (bytes.IndexByte(dst[from:], '\n') >= 0 || bytes.IndexByte(dst[from:], '\t') >= 0) {
+			for i, c := range dst[from:] {
+				if class[c]&space != 0 {
+					dst[from+i] = ' '
+				}
+			}
 		}
-		r, size := reference(text[i:])
-		dst = utf8.AppendRune(appendLiteral(dst, text[:i]), r)
-		text = text[i+size:]
+		if !found {
+			return dst
+		}
+		r, size := reference(text[len(literal):])
+		dst, text = utf8.AppendRune(dst, r), text[len(literal)+size:]
 	}
 }
 
@@ -167,17 +178,4 @@ func appendLines(dst, text []byte) []byte {
 		}
 		dst, text = append(dst, '\n'), bytes.TrimPrefix(rest, []byte("\n"))
 	}
-}
-
-// appendSpaces appends text with line ends and tabs made spaces, as XML
-// prescribes for attribute values.
-func appendSpaces(dst, text []byte) []byte {
-	from := len(dst)
-	dst = appendLines(dst, text)
-	for i := from; i < len(dst); i++ {
-		if class[dst[i]]&space != 0 {
-			dst[i] = ' '
-		}
-	}
-	return dst
 }

@@ -80,11 +80,14 @@ func TestAgreesWithXmllint(t *testing.T) {
 
 func rewritten(t *testing.T, data []byte) []byte {
 	t.Helper()
-	doc, err := Document(data, 0)
+	outline, err := Read(data, 0)
+	if err == nil {
+		outline, err = outline.Tree().Respell()
+	}
 	if err != nil {
 		t.Fatalf("%.200q: %v", data, err)
 	}
-	return Bytes(doc, 0)
+	return outline.Data
 }
 
 // C14N is not defined for these.

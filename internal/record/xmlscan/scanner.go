@@ -279,7 +279,7 @@ func appendText(dst []byte, kind TokenKind, raw []byte) []byte {
 	case Comment:
 		return appendLines(dst, raw[len("<!--"):len(raw)-len("-->")])
 	}
-	return appendUnescaped(dst, raw, appendLines)
+	return appendUnescaped(dst, raw, false)
 }
 
 // IsSyntax reports whether err says that a document is ill-formed or cut off.

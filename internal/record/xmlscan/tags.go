@@ -20,7 +20,7 @@ type Attr struct {
 // Value returns the attribute's normalised value.
 func (a *Attr) Value() string {
 	var buf [128]byte
-	return string(appendUnescaped(buf[:0], a.Raw, appendSpaces))
+	return string(appendValue(buf[:0], a.Raw))
 }
 
 func (s *Scanner) startTag() error {

@@ -74,3 +74,35 @@ func doctypeSize(text []byte) int {
 	}
 	return 0
 }
+
+// nextToken cuts the first token from text that has been checked.
+func nextToken(text []byte) (kind TokenKind, token, rest []byte) {
+	kind, size := delimit(text)
+	if size == 0 {
+		size = len(text)
+	}
+	return kind, text[:size], text[size:]
+}
+
+// nextAttr cuts the first attribute from the rest of a start tag that has been
+// checked. The attribute has no Name if there is none, and never a Space or Span.
+func nextAttr(text []byte) (a Attr, rest []byte) {
+	start := skipSpace(text)
+	if start[0] == '>' || start[0] == '/' {
+		return Attr{}, text
+	}
+	size, local := qualifiedName(start)
+	value, rest, _ := quotedValue(start[size:])
+	return Attr{Name: start[:size], Local: start[local:size], Raw: value}, rest
+}
+
+func findAttr(text []byte, local string) (a Attr, found bool) {
+	for len(text) > len(local) {
+		if a, text = nextAttr(text); a.Name == nil {
+			break
+		} else if string(a.Local) == local && !bytes.HasPrefix(a.Name, []byte("xmlns:")) {
+			return a, true
+		}
+	}
+	return Attr{}, false
+}

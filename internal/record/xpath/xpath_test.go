@@ -17,7 +17,7 @@ import (
 
 func evaluate(t *testing.T, record, source string) Result {
 	t.Helper()
-	doc, err := xmlscan.Document([]byte(record), 0)
+	outline, err := xmlscan.Read([]byte(record), 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,6 +25,8 @@ func evaluate(t *testing.T, record, source string) Result {
 	if err != nil {
 		t.Fatal(err)
 	}
+	doc := outline.Tree().Document
+	xmlscan.OpenAll(&doc.Element)
 	return expr.Evaluate(doc)
 }
 
