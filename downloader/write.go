@@ -26,15 +26,27 @@ type finished struct {
 
 // fingerprint identifies what a record says. ncISO's dateStamp, which moves on
 // every request, is no part of that; but one that a modifier has set is.
-func fingerprint(original *iso.Record, r *Record, chain digest.Sum) digest.Sum {
-	content := r.content.Fingerprint(original.NcISO)
-	switch {
-	case r.stamp:
-		return digest.Strings(string(content[:]), "stamp")
-	case original.NcISO && r.content.DateStamp != original.DateStamp:
-		return digest.Strings(string(content[:]), string(chain[:]))
+//
+// A folder of format 1 holds an edited record, and its fingerprint, with every
+// tag respelt. That fingerprint stands until the record says something else.
+func fingerprint(original *iso.Record, r *Record, chain digest.Sum, stored *state.Entry) digest.Sum {
+	of := func(content *iso.Record) digest.Sum {
+		sum := content.Fingerprint(original.NcISO)
+		switch {
+		case r.stamp:
+			return digest.Strings(string(sum[:]), "stamp")
+		case original.NcISO && content.DateStamp != original.DateStamp:
+			return digest.Strings(string(sum[:]), string(chain[:]))
+		}
+		return sum
 	}
-	return content
+	sum := of(r.content)
+	if r.content != original && stored.HasFile() && stored.Fingerprint != sum {
+		if respelt, err := r.content.Respelt(); err == nil && of(respelt) == stored.Fingerprint {
+			return stored.Fingerprint
+		}
+	}
+	return sum
 }
 
 // offer asks the plan what to do with a finished record, and does it.

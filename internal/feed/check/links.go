@@ -21,13 +21,8 @@ var (
 
 // noteLinks adds the record's links to set, and keeps their results to come.
 func (f *File) noteLinks(record *iso.Record, set *links.Set) {
-	doc, err := record.Document()
-	if err != nil {
-		f.add(linkUnverified, err.Error())
-		return
-	}
 	noted := map[*links.Result]bool{}
-	for _, link := range links.Find(doc.Root()) {
+	for _, link := range links.Find(iso.Whole(record.Tree().Root())) {
 		if result := set.Add(link); !noted[result] {
 			noted[result], f.Links = true, append(f.Links, result)
 		}

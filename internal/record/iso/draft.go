@@ -73,6 +73,9 @@ func (r *Record) accept(written *xmlscan.Outline, err error) (*Record, error) {
 	return newRecord(written, r.maxDepth), nil
 }
 
+// Tree returns a tree of r for reading, with its root closed.
+func (r *Record) Tree() *etree.Document { return r.outline.Tree().Document }
+
 // Respelt returns r with its tags, references and line ends as etree writes them.
 func (r *Record) Respelt() (*Record, error) { return r.accept(r.outline.Tree().Respell()) }
 

@@ -79,26 +79,27 @@ func meetsText(parent *etree.Element, index int) bool {
 
 func (w *writer) element(e, parent *etree.Element, inPlace bool) {
 	// A new element is written as one that had no attributes and no content.
-	tag, endTag, hadContent := []byte("/>"), []byte(nil), false
+	tag, endTag := []byte("/>"), []byte(nil)
 	from, wasRead := w.origins[e]
 	if o := w.outline; wasRead {
 		p := &o.places[from.index]
-		tag, endTag, hadContent = o.afterName(from.index), o.Data[p.insideTo:p.to], p.inside < p.insideTo
+		tag, endTag = o.afterName(from.index), o.Data[p.insideTo:p.to]
 	}
 	w.out.WriteByte('<')
 	w.name(e.Space, e.Tag)
 	tail, sameScope := w.attributes(e, tag)
 	w.out.Write(tail[:len(tail)-len(skipSpace(tail))])
-	if len(e.Child) == 0 && (hadContent || len(endTag) == 0) {
+	if len(e.Child) == 0 && len(endTag) == 0 {
 		w.out.WriteString("/>")
 		return
 	}
 	w.out.WriteByte('>')
 	w.content(e, inPlace && wasRead && from.parent == parent && sameScope)
+	start := w.out.Len()
 	w.out.WriteString("</")
 	w.name(e.Space, e.Tag)
-	if len(endTag) > 0 {
-		w.out.Write(endTag[len("</")+len(w.outline.name(from.index)):])
+	if rest, sameName := bytes.CutPrefix(endTag, w.out.Bytes()[start:]); sameName && string(skipSpace(rest)) == ">" {
+		w.out.Write(rest)
 	} else {
 		w.out.WriteByte('>')
 	}
