@@ -43,10 +43,16 @@ type Thredds struct {
 	// MaxCatalogDepth is the level past which a tree is refused as endless. The
 	// default is 64.
 	MaxCatalogDepth int
+
+	// NoFill keeps the server's bytes. Otherwise a record that lacks an identifier,
+	// a title or any data link, as those of TDS 5 do, is completed from the catalog
+	// when it is downloaded; see [Ref.Fill].
+	NoFill bool
 }
 
 // DefaultSkips returns the patterns that leave out the single files and forecast
-// runs behind aggregations. Append to the result to extend them.
+// runs behind aggregations, where their catalogs have the usual titles. The runs
+// of a GRIB collection have not. Append to the result to extend them.
 func DefaultSkips() []string {
 	return []string{
 		`.*(?<![Pp]ro)files.*`,
@@ -70,16 +76,21 @@ func (t Thredds) Describe() (Source, error) {
 		names[i] = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(pageKey(start), "catalog.xml"), "/"), "/catalog")
 	}
 	slices.Sort(names)
+	variant := ""
+	if l.fill {
+		variant = "filled"
+	}
 	return Source{
 		Name:       "thredds " + strings.Join(names, " "),
 		URLs:       t.urls(),
 		Filter:     fmt.Sprintf("%v skip=%q depth=%d same-host=%t", l.filter, l.skips, *cmp.Or(t.Depth, new(-1)), t.SameHost),
+		Variant:    variant,
 		MayBeEmpty: l.filter.HasDates(),
 		Advice:     enableISO,
 	}, nil
 }
 
-const enableISO = "The server's ISO service seems to be off. Its administrator can turn it on with " +
+const enableISO = "The ISO service seems to be off. On a TDS, the administrator can turn it on with " +
 	"<NCISO><isoAllow>true</isoAllow></NCISO> in threddsConfig.xml and a service of type ISO in the catalog; " +
 	"TDS 5.5 and 5.6 also need the ncISO plugin."
 
@@ -105,6 +116,7 @@ type threddsListing struct {
 	hosts  map[string]bool // those allowed; nil: all
 	filter Filter
 	skips  patterns
+	fill   bool
 
 	*emitter
 	seen   digest.Set
@@ -115,7 +127,7 @@ func (t Thredds) prepare() (l *threddsListing, err error) {
 	if err := checkDepths(t.Depth, t.MaxCatalogDepth); err != nil {
 		return nil, err
 	}
-	l = &threddsListing{seen: digest.Set{}}
+	l = &threddsListing{seen: digest.Set{}, fill: !t.NoFill}
 	if l.filter, err = NewFilter(t.Selects, t.After, t.Before); err != nil {
 		return nil, err
 	}

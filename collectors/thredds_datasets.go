@@ -41,10 +41,10 @@ func (l *threddsListing) judge(catalog *thredds.Catalog, dataset *thredds.Datase
 	}
 	l.access = catalog.AppendAccess(l.access[:0], dataset)
 	i := slices.IndexFunc(l.access, thredds.Access.IsISO)
-	if i < 0 && dataset.HasChildren && dataset.URLPath == "" {
+	if i < 0 && dataset.IsContainer() {
 		return leave(Container, "", nil)
 	} else if i < 0 {
-		return leave(NoService, "", nil)
+		return leave(NoService, catalog.WhyNoISO(dataset), nil)
 	}
 	service := l.access[i]
 	location, err := fetch.ParseURL(service.URL)
@@ -74,6 +74,7 @@ func (l *threddsListing) judge(catalog *thredds.Catalog, dataset *thredds.Datase
 		FileName: flatName(service.Path),
 		ID:       id, Name: dataset.Name, Modified: modified, Size: max(dataset.Size, 0),
 		Access: dataAccess(l.access), Metadata: dataset.Metadata(), Version: dataset.Version(),
+		Fill: l.fill, Obtain: obtainRecord,
 	}, decision, nil
 }
 

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/harvest/harvest/internal/fetch"
@@ -32,21 +34,51 @@ func (p catalogPage) location() *url.URL {
 }
 
 func (l *threddsListing) load(ctx context.Context, at *url.URL, isStart bool) (catalogPage, error) {
-	catalog, err := l.find(ctx, at, isStart)
-	_, id := thredds.WithoutDataset(at)
-	if err != nil || !isStart || id == "" {
+	if !isStart {
+		catalog, err := l.find(ctx, at, false)
+		return catalogPage{Catalog: catalog}, err
+	}
+	ask := at
+	whole, id := thredds.WithoutDataset(at)
+	if !thredds.CanAskForSubset(id) {
+		ask = whole
+	}
+	// Under a scan TDS ignores the last segment, and would answer with the parent folder.
+	if whole.RawQuery == "" && underCatalogs.MatchString(at.Path) && !strings.HasSuffix(at.Path, "/") && !strings.EqualFold(path.Ext(at.Path), ".xml") {
+		ask = ask.JoinPath("catalog.xml")
+	}
+	catalog, err := l.find(ctx, ask, true)
+	if err != nil || id == "" {
 		return catalogPage{Catalog: catalog}, err
 	}
 	// Only TDS answers ?dataset= with a subset; others send the whole catalog.
-	if !catalog.Subset(id) && !catalog.Subset(strings.ReplaceAll(id, "+", " ")) {
+	if !slices.ContainsFunc(thredds.DatasetIDs(at), catalog.Subset) {
 		err = fmt.Errorf("the catalog has no dataset with the ID %q", id)
 	}
 	return catalogPage{catalog, id}, err
 }
 
-// find fetches a catalog. People paste folders, and servers redirect to HTML,
-// so a miss on either is followed by one guess at the XML.
+// These match the paths of a folder among a TDS's catalogs, and of its top catalog.
+var (
+	underCatalogs = regexp.MustCompile(`/catalog/[^/]+(/|$)`)
+	topCatalog    = regexp.MustCompile(`/(thredds|catalog)/catalog\.xml$`)
+)
+
+// find fetches a catalog. Some sites send every unknown address to their top,
+// which must not pass for the folder that was asked for.
 func (l *threddsListing) find(ctx context.Context, at *url.URL, isStart bool) (*thredds.Catalog, error) {
+	catalog, err := l.fetchOrGuess(ctx, at, isStart)
+	folder := at.Path[:strings.LastIndexByte(at.Path, '/')+1]
+	if err == nil && underCatalogs.MatchString(folder) && topCatalog.MatchString(catalog.URL.Path) &&
+		!strings.HasPrefix(catalog.URL.Path, folder) && fetch.HostName(catalog.URL) == fetch.HostName(at) {
+		return nil, errors.New("the server redirects this to its top catalog, so the folder has probably moved or gone")
+	}
+	return catalog, err
+}
+
+// fetchOrGuess fetches a catalog. People paste folders, and servers redirect to HTML,
+// so a miss on either is followed by one guess at the XML.
+func (l *threddsListing) fetchOrGuess(ctx context.Context, at *url.URL, isStart bool) (*thredds.Catalog, error) {
 	catalog, reached, err := l.fetch(ctx, at)
 	// A catalogRef to XML that lands on a home page is broken, whatever that page shows.
 	if !isMiss(err) || !isStart && path.Ext(at.Path) == ".xml" {
@@ -77,6 +109,15 @@ func (l *threddsListing) fetch(ctx context.Context, at *url.URL) (catalog *thred
 		return err
 	})
 	return catalog, reached, withoutURL(err)
+}
+
+// obtainRecord asks again without the parameters if they get the request refused.
+func obtainRecord(ctx context.Context, session *Session, ref Ref, known Validators, accept func([]byte) error) (Validators, error) {
+	fresh, err := session.Fetch(ctx, ref.URL, known, accept)
+	if bare := thredds.ServiceURL(ref.URL); fetch.Status(err) == http.StatusBadRequest && bare != ref.URL {
+		return session.Fetch(ctx, bare, known, accept)
+	}
+	return fresh, err
 }
 
 func guessCatalog(u *url.URL) *url.URL {

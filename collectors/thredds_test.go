@@ -28,6 +28,7 @@ func TestThreddsPastedURLs(t *testing.T) {
 			"/thredds/catalog/sst/catalog.xml?dataset=sst%2Fa+b": all[1:2],
 			"/thredds/catalog/sst/catalog.xml?dataset=sst/c%2Bd": all[2:],
 			"/thredds/catalog/sst/catalog.xml#sst/c+d":           all[2:],
+			"/thredds/catalog/sst?dataset=sst/c+d":               all[2:],
 		} {
 			t.Run(fmt.Sprint(version, pasted), func(t *testing.T) {
 				meter.Reset()
@@ -46,10 +47,10 @@ func TestThreddsRef(t *testing.T) {
 	want := []collectors.Ref{{
 		URL: host + "/thredds/iso/sst/a.nc?dataset=A%201&catalog=http%3A%2F%2F" + strings.Replace(name, ":", "%3A", 1) + "%2Fthredds%2Fcatalog%2Fsst%2Fcatalog.xml",
 		Key: name + "/thredds/iso/sst/a.nc A 1", Group: name + "/thredds/catalog/sst/catalog.xml",
-		FileName: "sst_a.nc.xml", ID: "A 1", Name: "March", Modified: modified, Size: 2500, Metadata: &collectors.Metadata{DataType: "Grid"},
+		FileName: "sst_a.nc.xml", ID: "A 1", Name: "March", Modified: modified, Size: 2500, Fill: true, Metadata: &collectors.Metadata{DataType: "Grid"},
 	}}
 	got := listCatalog(t, collectors.Thredds{URL: host}).refs
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(collectors.Ref{}, "Access", "Version")); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(collectors.Ref{}, "Access", "Version", "Obtain")); diff != "" {
 		t.Fatal(diff)
 	}
 	if dap := (collectors.Access{Service: "OPENDAP", URL: host + "/thredds/dodsC/sst/a.nc"}); len(got[0].Access) != 5 || got[0].Access[0] != dap || got[0].Version == "" {

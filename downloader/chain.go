@@ -10,6 +10,8 @@ import (
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/filename"
 	"github.com/harvest/harvest/internal/mirror/plan"
+	"github.com/harvest/harvest/internal/record/fill"
+	"github.com/harvest/harvest/internal/record/iso"
 )
 
 // Modifier changes or inspects a record. It returns [Drop] to leave the record
@@ -132,6 +134,12 @@ func (c *chain) stepName(step int) string {
 
 // apply modifies the record and returns its safe file name.
 func (c *chain) apply(r *Record) (name string, err error) {
+	if r.Fill {
+		listed := fill.Dataset{ID: r.ID, Name: r.Name, FileName: r.FileName, Access: r.Access, Metadata: r.Metadata}
+		if err := guarded(func() error { return fill.Unusable(iso.DraftOf(r), listed) }); err != nil {
+			return "", fmt.Errorf("fill: %w", err)
+		}
+	}
 	for i, modifier := range c.modifiers {
 		r.step = i
 		if err := guarded(func() error { return modifier(r) }); err != nil {

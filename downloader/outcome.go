@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/harvest/harvest/collectors"
@@ -60,11 +59,13 @@ func (r *run) emptinessIsAskedFor() bool {
 	return r.session.Source().MayBeEmpty && (r.searched || r.report.skip(collectors.OutOfDates) != nil)
 }
 
-func (r *Report) skip(verdict collectors.Verdict) *Skip {
-	if i := slices.IndexFunc(r.Skips, func(s Skip) bool { return s.Verdict == verdict }); i >= 0 {
-		return &r.Skips[i]
+func (r *Report) skip(verdict collectors.Verdict) (commonest *Skip) {
+	for i, s := range r.Skips {
+		if s.Verdict == verdict && (commonest == nil || s.Records > commonest.Records) {
+			commonest = &r.Skips[i]
+		}
 	}
-	return nil
+	return commonest
 }
 
 func (r *Report) firstTrouble() string {
@@ -90,14 +91,23 @@ func (r *run) whyNothing() string {
 	if skip := report.skip(collectors.NotSelected); skip != nil {
 		return fmt.Sprintf("none of %d records matches --select %s; a pattern must match from the start of the ID, and --debug shows the IDs", skip.Records, skip.Reason)
 	}
-	if report.skip(collectors.Skipped) != nil {
+	skipped, far := report.skip(collectors.Skipped), report.skip(collectors.OutOfReach)
+	// A filter is to blame only if it is known to have left out a record.
+	if skip := report.skip(collectors.NoService); skip != nil && (skipped == nil || skipped.Records == 0) && (far == nil || far.Records == 0) {
+		unread := ""
+		if skipped != nil || far != nil {
+			unread = ", though the filters left some catalogs unread"
+		}
+		if skip.Reason != "" {
+			return fmt.Sprintf("none of %d datasets has an ISO service%s: %s", skip.Records, unread, skip.Reason)
+		}
+		return fmt.Sprintf("none of %d datasets has an ISO service%s. %s", skip.Records, unread, advice)
+	}
+	if skipped != nil {
 		return "everything was skipped by a pattern; --no-default-skips removes the default ones"
 	}
-	if skip := report.skip(collectors.OutOfReach); skip != nil {
-		return "no record is in reach; the rest is " + skip.Reason
-	}
-	if skip := report.skip(collectors.NoService); skip != nil {
-		return fmt.Sprintf("none of %d datasets has an ISO service. %s", skip.Records, advice)
+	if far != nil {
+		return "no record is in reach; the rest is " + far.Reason
 	}
 	if report.skip(collectors.NotISO) != nil {
 		return "none of the records is ISO 19115"

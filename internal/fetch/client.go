@@ -67,6 +67,7 @@ type Client struct {
 	*credentials
 	config    Config
 	transport http.RoundTripper
+	signIns   signIns
 }
 
 // New returns a Client without going online. Call Close when done.
@@ -170,7 +171,7 @@ func (c *Client) Bytes(ctx context.Context, req Request) (body []byte, err error
 // that move to https answer 301 and still expect the query.
 func (c *Client) followRedirects(ctx context.Context, req Request, target *url.URL, lastTry bool, read func(*Response) error) error {
 	for range maxRedirects + 1 {
-		err := c.send(ctx, req, target, lastTry, read)
+		err := c.sendSignedIn(ctx, req, target, lastTry, read)
 		moved, ok := errors.AsType[*redirect](err)
 		if !ok {
 			return err
@@ -230,6 +231,9 @@ func (c *Client) roundTrip(ctx context.Context, req Request, target *url.URL, bo
 		return connectionError(ctx, err)
 	}
 	defer reply.Body.Close()
+	if err := restriction(target, reply); err != nil {
+		return err
+	}
 	c.storeCookies(target, reply)
 	resp := newResponse(ctx, req, target, reply, watch, bodyRead)
 	defer resp.close()

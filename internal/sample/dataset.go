@@ -32,6 +32,7 @@ type Dataset struct {
 
 	Revision   int  // changes the record and leaves the listing alone
 	NoISO      bool // the dataset offers only HTTP download
+	Restricted bool // the ISO service answers 500 until the client has signed in
 	Unreadable bool // the ISO service answers 500
 }
 

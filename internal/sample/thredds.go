@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+	"unicode"
 )
 
 // ISOService is the state of a THREDDS server's ISO service.
@@ -27,6 +28,13 @@ type ThreddsOptions struct {
 	ISO     ISOService
 	Gzip    bool // compress catalogs for clients that accept it
 
+	// Namer titles each folder and file "Named" and its name, as a scan's <namer> may.
+	Namer bool
+	// Metadata is XML for the inherited metadata of every catalog.
+	Metadata string
+	// User and Password open the restricted datasets.
+	User, Password string
+
 	// RecordSize grows each record to about this many bytes. Ungrown, one has
 	// about 6 KB, or 9 KB with the access links of version 4.
 	RecordSize int
@@ -40,6 +48,7 @@ type ThreddsOptions struct {
 type Thredds struct {
 	tree
 	options   ThreddsOptions
+	logins    logins
 	documents atomic.Int64 // translated so far, which shows in each gml:id
 }
 
@@ -49,7 +58,7 @@ func NewThredds(options ThreddsOptions) *Thredds {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	return &Thredds{tree: tree{directories: map[string]*directory{"": {}}}, options: options}
+	return &Thredds{tree: tree{directories: map[string]*directory{"": {}}}, options: options, logins: logins{sessions: map[string]*login{}}}
 }
 
 func (t *Thredds) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -60,6 +69,10 @@ func (t *Thredds) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "/thredds/", http.StatusFound)
 	case !inside, strings.Contains(r.URL.EscapedPath(), ";"): // a servlet container cuts the path there
 		sendErrorPage(w, http.StatusNotFound, "The requested resource is not available.")
+	case !passesQueryFilter(r.URL.RawQuery):
+		sendErrorPage(w, http.StatusBadRequest, "Invalid query string ")
+	case path == signInPath:
+		t.serveSignIn(w, r)
 	case path == "" && v4:
 		http.Redirect(w, r, "/thredds/catalog.html", http.StatusFound)
 	case path == "":
@@ -76,6 +89,17 @@ func (t *Thredds) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		t.notFound(w)
 	}
+}
+
+// passesQueryFilter decodes a query until it no longer changes, as TDS does.
+func passesQueryFilter(query string) bool {
+	for strings.Contains(query, "%") {
+		var err error
+		if query, err = url.QueryUnescape(query); err != nil {
+			return false
+		}
+	}
+	return !strings.ContainsFunc(query, func(r rune) bool { return r == '<' || r == '>' || unicode.In(r, unicode.C, unicode.Zl, unicode.Zp) })
 }
 
 func (t *Thredds) notFound(w http.ResponseWriter) {
@@ -95,7 +119,7 @@ func (t *Thredds) serveISO(w http.ResponseWriter, r *http.Request, path string) 
 		sendErrorPage(w, http.StatusNotFound, "The requested resource is not available.")
 	case !found || d.NoISO:
 		sendErrorPage(w, http.StatusNotFound, "ThreddsIso Extension: Requested resource not found.")
-	case d.Unreadable:
+	case d.Unreadable, d.Restricted && !t.logins.authorize(w, r):
 		sendErrorPage(w, http.StatusInternalServerError, "ISO service failed. Error in ISO: "+r.URL.RawQuery)
 	default:
 		t.sendRecord(w, r, d)

@@ -19,13 +19,17 @@ import (
 func (t *Thredds) serveCatalog(w http.ResponseWriter, r *http.Request, path string) {
 	dir, file := splitPath(path)
 	children, found := t.children(dir)
-	if !found || file != "catalog.xml" && file != "catalog.html" {
+	// Below the top, version 5 looks only at the folder.
+	if !found || file != "catalog.xml" && file != "catalog.html" && (dir == "" || t.options.Version == 4) {
 		t.notFound(w)
 		return
 	}
 	datasets := t.datasetsIn(dir)
 	var subset *Dataset
-	if id := r.URL.Query().Get("dataset"); id != "" && id != collectionID(dir) {
+	if id := r.URL.Query().Get("dataset"); t.options.Version == 5 && strings.ContainsAny(id, " []|%") {
+		send(w, http.StatusInternalServerError, typeText, []byte("URISyntaxException: Illegal character in fragment"))
+		return
+	} else if id != "" && id != collectionID(dir) {
 		all := slices.Collect(datasets)
 		i := slices.IndexFunc(all, func(d Dataset) bool { return d.ID == id })
 		if i < 0 {
@@ -53,7 +57,7 @@ func (t *Thredds) serveCatalog(w http.ResponseWriter, r *http.Request, path stri
 
 	t.writeCatalogHead(out)
 	if subset != nil {
-		writeDataset(out, *subset, inheritedMetadata)
+		t.writeDataset(out, *subset, t.inheritedMetadata())
 	} else {
 		t.writeCollection(out, dir, children, datasets)
 	}
@@ -66,11 +70,15 @@ func acceptsGzip(r *http.Request) bool {
 
 func collectionID(dir string) string { return cmp.Or(dir, "root") }
 
-const inheritedMetadata = `    <metadata inherited="true">
+func (t *Thredds) inheritedMetadata() string {
+	return `    <metadata inherited="true">
       <serviceName>all</serviceName>
-      <dataType>Grid</dataType>
+      <dataType>Grid</dataType>` + t.options.Metadata + `
     </metadata>
 `
+}
+
+func (t *Thredds) title(name string) string { return when(t.options.Namer, "Named ") + escape(name) }
 
 func (t *Thredds) writeCatalogHead(out *bufio.Writer) {
 	version, subsetter := "1.2", "ncss/grid"
@@ -91,7 +99,7 @@ func (t *Thredds) writeCatalogHead(out *bufio.Writer) {
 
 func (t *Thredds) writeCollection(out *bufio.Writer, dir string, children []string, datasets iter.Seq[Dataset]) {
 	_, name := splitPath(dir)
-	fmt.Fprintf(out, "  <dataset name=\"%s\" ID=\"%s\">\n%s", escape(cmp.Or(name, "Ocean data")), escape(collectionID(dir)), inheritedMetadata)
+	fmt.Fprintf(out, "  <dataset name=\"%s\" ID=\"%s\">\n%s", escape(cmp.Or(name, "Ocean data")), escape(collectionID(dir)), t.inheritedMetadata())
 	for _, child := range children {
 		// Version 5 leaves the href raw. Version 4 escapes it and gives no name.
 		href, name := child, child
@@ -99,10 +107,10 @@ func (t *Thredds) writeCollection(out *bufio.Writer, dir string, children []stri
 			href, name = when(dir == "", "/thredds/catalog/")+escapePath(child), ""
 		}
 		fmt.Fprintf(out, "    <catalogRef xlink:href=\"%s/catalog.xml\" xlink:title=\"%s\" ID=\"%s\" name=\"%s\" />\n",
-			escape(href), escape(child), escape(when(dir != "", dir+"/")+child), escape(name))
+			escape(href), t.title(child), escape(when(dir != "", dir+"/")+child), escape(name))
 	}
 	for d := range datasets {
-		if writeDataset(out, d, "") != nil {
+		if t.writeDataset(out, d, "") != nil {
 			return
 		}
 	}
@@ -110,13 +118,13 @@ func (t *Thredds) writeCollection(out *bufio.Writer, dir string, children []stri
 }
 
 // writeDataset fails once the client has left.
-func writeDataset(out *bufio.Writer, d Dataset, metadata string) error {
+func (t *Thredds) writeDataset(out *bufio.Writer, d Dataset, metadata string) error {
 	write := func(parts ...string) {
 		for _, part := range parts {
 			out.WriteString(part)
 		}
 	}
-	write(`    <dataset name="`, escape(d.Name), `" ID="`, escape(d.ID), `" urlPath="`, escape(d.Path), "\">\n", metadata)
+	write(`    <dataset name="`, t.title(d.Name), `" ID="`, escape(d.ID), `" urlPath="`, escape(d.Path), "\">\n", metadata)
 	if d.NoISO {
 		write("      <serviceName>http</serviceName>\n")
 	}

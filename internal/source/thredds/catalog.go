@@ -3,6 +3,7 @@
 package thredds
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strconv"
@@ -22,12 +23,13 @@ type Catalog struct {
 	parameter string     // that names the catalog in the URL of a record
 	services  []*service // the top-level ones
 	byName    map[string][]*service
+	software  string // if it is known not to be TDS
 }
 
 // Dataset is a dataset element.
 type Dataset struct {
 	Name, ID, URLPath string
-	// Alias is set if the dataset only stands for another.
+	// Alias is set if the dataset only stands for another of the catalog.
 	Alias bool
 	// HasChildren is set if it holds datasets or catalogRefs.
 	HasChildren bool
@@ -48,6 +50,7 @@ type rareParts struct {
 	serviceRank serviceRank
 	accesses    []access
 	ncml        bool
+	aliasOf     string
 
 	heritableService  string
 	heritableModified string
@@ -69,8 +72,9 @@ type access struct{ urlPath, service string }
 type CatalogRef struct {
 	Title, Href string
 
-	id     string
-	parent *Dataset
+	lacksHref bool
+	id        string
+	parent    *Dataset
 }
 
 func (d *Dataset) extra() *rareParts {
@@ -133,7 +137,7 @@ func (d *Dataset) isVirtual() bool {
 	if path == "" && d.rare != nil && len(d.rare.accesses) > 0 {
 		path = d.rare.accesses[0].urlPath
 	}
-	file := strings.ToLower(path[strings.LastIndexByte(path, '/')+1:])
+	file := strings.ToLower(lastSegment(path))
 	for _, suffix := range []string{".ncml", ".xml", ".ncd", ".cdmr", "best", "twod", "agg", "agg.nc"} {
 		if strings.HasSuffix(file, suffix) {
 			return true
@@ -142,16 +146,38 @@ func (d *Dataset) isVirtual() bool {
 	return strings.Contains(file, "aggregat") || strings.HasSuffix(strings.ToLower(d.ID), "agg")
 }
 
-// Subset narrows the catalog to the dataset or catalogRef with that ID and what
-// it holds. It reports false, and changes nothing, if there is none.
+// resolveAliases marks the aliases whose target is in the catalog.
+func (c *Catalog) resolveAliases() {
+	aliases := map[string][]*Dataset{}
+	for _, d := range c.Datasets {
+		if d.rare != nil && d.rare.aliasOf != "" {
+			aliases[d.rare.aliasOf] = append(aliases[d.rare.aliasOf], d)
+		}
+	}
+	for _, d := range c.Datasets {
+		for _, alias := range aliases[d.ID] {
+			alias.Alias = true
+		}
+		delete(aliases, d.ID)
+	}
+}
+
+// Subset narrows the catalog to the dataset or catalogRef with that ID, what it holds
+// and what its aliases stand for. It reports false, and changes nothing, if there is none.
 func (c *Catalog) Subset(id string) bool {
+	ids := map[string]bool{id: true}
 	within := func(d *Dataset) bool {
 		for ; d != nil; d = d.parent {
-			if d.ID == id || d.ID == "" && d.URLPath == id {
+			if ids[cmp.Or(d.ID, d.URLPath)] {
 				return true
 			}
 		}
 		return false
+	}
+	for _, d := range c.Datasets {
+		if d.Alias && within(d) {
+			ids[d.rare.aliasOf] = true
+		}
 	}
 	refWithin := func(r CatalogRef) bool { return r.id == id || within(r.parent) }
 	if !slices.ContainsFunc(c.Datasets, within) && !slices.ContainsFunc(c.Refs, refWithin) {

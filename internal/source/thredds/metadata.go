@@ -98,7 +98,7 @@ func nearest[T any](near, far []T) []T {
 
 // readDescription reads an element that describes the dataset, and passes over any other.
 func (p *parser) readDescription(d *Dataset, heritable bool) {
-	if p.Space() != catalogSpace {
+	if !p.inCatalogSpace() {
 		return
 	}
 	if read := descriptionReaders[string(p.Local())]; read != nil {

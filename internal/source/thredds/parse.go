@@ -52,6 +52,7 @@ func Parse(r io.Reader, location *url.URL, maxDepth int) (*Catalog, error) {
 		return nil, reply.Explain(head, wanted, err)
 	}
 	p.catalog.indexServices()
+	p.catalog.resolveAliases()
 	p.catalog.parameter = catalogParameter(location)
 	return p.catalog, nil
 }
@@ -68,8 +69,12 @@ type parser struct {
 	buffer  []byte
 }
 
-func (p *parser) is(local string) bool {
-	return string(p.Local()) == local && p.Space() == catalogSpace
+func (p *parser) is(local string) bool { return string(p.Local()) == local && p.inCatalogSpace() }
+
+// inCatalogSpace also accepts no namespace below the root, which is what an
+// element gets when a script adds it to a catalog that uses a prefix.
+func (p *parser) inCatalogSpace() bool {
+	return p.Space() == catalogSpace || p.Space() == "" && p.Depth() > 1
 }
 
 func (p *parser) next() bool {
@@ -120,9 +125,9 @@ func (p *parser) readMember(parent *Dataset) (isChild bool) {
 	switch {
 	case p.is("dataset"):
 		p.readDataset(parent)
-	case p.is("catalogRef"):
-		title := cmp.Or(p.Attr(xlinkSpace, "title"), p.Attr("", "name"))
-		p.catalog.Refs = append(p.catalog.Refs, CatalogRef{Title: title, Href: p.Attr(xlinkSpace, "href"), id: p.Attr("", "ID"), parent: parent})
+	// The other three belong in a server's configuration. They lead nowhere, which is then reported.
+	case p.is("catalogRef"), p.is("datasetScan"), p.is("featureCollection"), p.is("catalogScan"):
+		p.catalog.Refs = append(p.catalog.Refs, p.readRef(parent))
 	case p.is("service"):
 		p.catalog.services = append(p.catalog.services, p.readService())
 		return false
@@ -130,6 +135,21 @@ func (p *parser) readMember(parent *Dataset) (isChild bool) {
 		return false
 	}
 	return true
+}
+
+// readRef takes href and title in any namespace, as catalogs written by hand get xlink's wrong.
+func (p *parser) readRef(parent *Dataset) CatalogRef {
+	ref := CatalogRef{id: p.Attr("", "ID"), parent: parent, lacksHref: true}
+	for _, attr := range p.Attrs() {
+		switch string(attr.Local) {
+		case "href":
+			ref.Href, ref.lacksHref = attr.Value(), false
+		case "title":
+			ref.Title = attr.Value()
+		}
+	}
+	ref.Title = cmp.Or(ref.Title, p.Attr("", "name"))
+	return ref
 }
 
 func (p *parser) readService() *service {
@@ -143,9 +163,12 @@ func (p *parser) readService() *service {
 }
 
 func (p *parser) readDataset(parent *Dataset) {
-	d := &Dataset{URLPath: p.Attr("", "urlPath"), Alias: p.Attr("", "alias") != "", Size: -1, parent: parent}
+	d := &Dataset{URLPath: p.Attr("", "urlPath"), Size: -1, parent: parent}
 	d.ID, d.Name = tailOf(d.URLPath, p.Attr("", "ID")), tailOf(d.URLPath, p.Attr("", "name"))
 	d.nameService(p.Attr("", "serviceName"), inAttribute)
+	if target := p.Attr("", "alias"); target != "" {
+		d.extra().aliasOf = target
+	}
 	if authority, dataType := p.Attr("", "authority"), p.Attr("", "dataType"); authority != "" || dataType != "" {
 		own := d.metadata(false)
 		own.Authority, own.DataType = authority, dataType

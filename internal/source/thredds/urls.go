@@ -1,22 +1,45 @@
 package thredds
 
 import (
+	"errors"
 	"net/url"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/harvest/harvest/internal/fetch"
 )
 
-// scanned matches the href of a scanned directory. TDS 5 leaves its name raw,
-// which is certain where the title repeats it.
+// scanned matches the href of a scanned directory.
 var scanned = regexp.MustCompile(`^[^/=]+/catalog\.xml$`)
+
+const catalogScanPage = "/catalogScan.xml"
+
+// rawName returns ref's href if it is certain to be a file's name as it is on the
+// disk, which is how TDS 5 writes those of its scans.
+func (c *Catalog) rawName(ref CatalogRef) (href string, isRaw bool) {
+	folder, _, _ := strings.Cut(ref.Href, "/")
+	switch inCatalogScan := strings.HasSuffix(c.URL.Path, catalogScanPage); {
+	case folder == "":
+		return "", false
+	case inCatalogScan && ref.Href == ref.Title+catalogScanPage:
+		// Below the first level TDS puts the parent's path after the folder's name, where there is nothing.
+		return folder + catalogScanPage, true
+	case inCatalogScan:
+		return ref.Href, ref.Href == ref.Title
+	}
+	// A namer changes the title, and leaves the ID.
+	return ref.Href, ref.Href == folder+"/catalog.xml" && (folder == ref.Title || folder == lastSegment(ref.id))
+}
 
 // Resolve returns the URL of the catalog that ref points to.
 func (c *Catalog) Resolve(ref CatalogRef) (*url.URL, error) {
+	if ref.lacksHref {
+		return nil, errors.New("it has no xlink:href")
+	}
 	href := strings.TrimSpace(ref.Href)
-	if ref.Href == ref.Title+"/catalog.xml" && ref.Title != "" && !strings.Contains(ref.Title, "/") {
-		href = "./" + escapeFileName(ref.Href)
+	if name, isRaw := c.rawName(ref); isRaw {
+		href = "./" + escapeFileName(name)
 	} else if scanned.MatchString(href) {
 		href = "./" + fetch.Escape(href, "#;?")
 	} else if strings.HasSuffix(href, "/catalog.xml") {
@@ -48,17 +71,37 @@ func XMLForm(u *url.URL) *url.URL {
 // WithoutDataset returns u without its dataset parameter, and that parameter.
 // The rest of the query keeps its spelling.
 func WithoutDataset(u *url.URL) (whole *url.URL, id string) {
+	whole, written := cutDataset(u)
+	id, _ = url.PathUnescape(written)
+	return whole, id
+}
+
+// DatasetIDs returns what u's dataset parameter may stand for, the likeliest
+// first. TDS's pages do not escape the IDs in their links.
+func DatasetIDs(u *url.URL) []string {
+	_, written := cutDataset(u)
+	id, _ := url.PathUnescape(written)
+	return []string{id, strings.ReplaceAll(id, "+", " "), written}
+}
+
+var plainID = regexp.MustCompile(`^[\w./-]*$`)
+
+// CanAskForSubset reports whether TDS is sure to answer ?dataset=id. It fails on
+// an ID that is not a legal part of a URL as it stands.
+func CanAskForSubset(id string) bool { return plainID.MatchString(id) }
+
+func cutDataset(u *url.URL) (whole *url.URL, written string) {
 	var kept []string
 	for pair := range strings.SplitSeq(u.RawQuery, "&") {
 		if value, found := strings.CutPrefix(pair, "dataset="); found {
-			id, _ = url.PathUnescape(value)
+			written = value
 		} else {
 			kept = append(kept, pair)
 		}
 	}
 	whole = fetch.Bare(u)
 	whole.RawQuery = strings.Join(kept, "&")
-	return whole, id
+	return whole, written
 }
 
 // WithDataset returns u with id as its dataset parameter.
@@ -82,6 +125,14 @@ func (c *Catalog) RecordURL(serviceURL, id string) string {
 	return serviceURL + separator + "dataset=" + queryEscape(id) + c.parameter
 }
 
+// ServiceURL undoes [Catalog.RecordURL].
+func ServiceURL(recordURL string) string {
+	if at := strings.LastIndex(recordURL, "dataset="); at > 0 && strings.Contains(recordURL[at:], "&catalog=") {
+		return recordURL[:at-1]
+	}
+	return recordURL
+}
+
 // catalogParameter names the catalog at u in a query, or is empty if it cannot.
 func catalogParameter(u *url.URL) string {
 	if whole, _ := WithoutDataset(u); passesQueryFilter(whole.String()) {
@@ -91,7 +142,7 @@ func catalogParameter(u *url.URL) string {
 }
 
 // passesQueryFilter reports whether TDS accepts value in a query. It decodes
-// until nothing changes, and fails on a stray % or an angle bracket.
+// until nothing changes, and fails on a stray %, an angle bracket or an invisible character.
 func passesQueryFilter(value string) bool {
 	for strings.Contains(value, "%") {
 		var err error
@@ -99,7 +150,7 @@ func passesQueryFilter(value string) bool {
 			return false
 		}
 	}
-	return !strings.ContainsAny(value, "<>")
+	return !strings.ContainsFunc(value, func(r rune) bool { return r == '<' || r == '>' || !unicode.IsGraphic(r) })
 }
 
 // queryEscape writes a space as %20, which unlike + has only one reading.
