@@ -106,7 +106,7 @@ func (r *Record) Query(expression string) (values []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = r.Edit(func(doc *etree.Document) (bool, error) {
+	err = iso.DraftOf(r).Edit(func(doc *etree.Document) (bool, error) {
 		values = expr.Evaluate(doc).Strings()
 		return false, nil
 	})

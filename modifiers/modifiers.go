@@ -2,8 +2,7 @@
 //
 // XPaths are XPath 1.0 with the usual ISO prefixes (gmd, gco, gmi, gml, srv, mdb
 // and so on) bound, whatever prefixes the record uses. Templates are those of
-// package namers. An edit leaves the rest of the record equal under C14N, and a
-// step that changes nothing leaves its bytes alone.
+// package namers. Whatever an edit does not change keeps its bytes.
 package modifiers
 
 import (
@@ -74,7 +73,7 @@ func Identifier(text string, tables Tables) (downloader.Modifier, error) {
 		} else if identifier == "" {
 			return errors.New("the template gave an empty identifier")
 		}
-		return r.Edit(func(doc *etree.Document) (bool, error) { return iso.SetIdentifier(doc, identifier) })
+		return iso.DraftOf(r).Edit(func(doc *etree.Document) (bool, error) { return iso.SetIdentifier(doc, identifier) })
 	}).Named("identifier="+text, t.Inputs), nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/beevik/etree"
 
@@ -42,11 +43,16 @@ func setNode(node xpath.Node, text string) (changed bool, err error) {
 			return iso.SetValue(token, text)
 		}
 	case *etree.CharData:
-		if parent := token.Parent(); parent != nil && token.IsWhitespace() && len(parent.ChildElements()) > 0 {
+		if parent := token.Parent(); parent != nil && strings.TrimSpace(node.Text()) == "" && slices.ContainsFunc(parent.Child, isElement) {
 			return false, fmt.Errorf("the XPath selects the indentation in <%s>; leave out text()", parent.FullTag())
 		}
 	}
 	return rewrite(node, func(string) (string, error) { return text, nil })
+}
+
+func isElement(token etree.Token) bool {
+	_, is := token.(*etree.Element)
+	return is
 }
 
 // Replace replaces what a regular expression matches, in the attributes and the
@@ -81,7 +87,7 @@ func Replace(path, expression, replacement string) (downloader.Modifier, error) 
 	}).Named("replace="+path, expression, replacement), nil
 }
 
-// rewrite changes the text of an attribute, text node or comment.
+// rewrite changes the text of an attribute, text, comment or processing instruction.
 func rewrite(node xpath.Node, change func(string) (string, error)) (changed bool, err error) {
 	text, err := change(node.Text())
 	if err != nil || text == node.Text() {
@@ -91,7 +97,12 @@ func rewrite(node xpath.Node, change func(string) (string, error)) (changed bool
 	case *etree.Element:
 		node.Attribute().Value = text
 	case *etree.CharData:
+		for _, piece := range node.Pieces()[1:] {
+			piece.Remove()
+		}
 		token.SetData(text)
+	case *etree.ProcInst:
+		token.Inst = text
 	case *etree.Comment:
 		token.Data = text
 	}
@@ -105,35 +116,56 @@ func Remove(path string) (downloader.Modifier, error) {
 		return nil, err
 	}
 	return downloader.Modifier(func(r *downloader.Record) error {
-		return editNodes(r, expr, func(node xpath.Node) (bool, error) {
-			element, _ := node.Token.(*etree.Element)
-			switch {
-			case node.Attr != "":
-				element.Attr = slices.DeleteFunc(element.Attr, func(a etree.Attr) bool { return a.FullKey() == node.Attr })
-			case element != nil && (element.Tag == "" || element.Parent() != nil && element.Parent().Tag == ""):
-				return false, errors.New("the XPath selects the whole record; use drop to leave a record out")
-			default:
-				iso.Remove(node.Token)
-			}
-			return true, nil
-		})
+		return editSelection(r, expr, removeNodes)
 	}).Named("remove=" + path), nil
+}
+
+func removeNodes(nodes []xpath.Node) (changed bool, err error) {
+	var tokens []etree.Token
+	for _, node := range nodes {
+		switch token := node.Token.(type) {
+		case *etree.CharData:
+			for _, piece := range node.Pieces() {
+				tokens = append(tokens, piece)
+			}
+		case *etree.Element:
+			if node.Attr != "" {
+				token.Attr = slices.DeleteFunc(token.Attr, func(a etree.Attr) bool { return a.FullKey() == node.Attr })
+			} else if token.Parent() == nil || token.Parent().Parent() == nil {
+				return false, errors.New("the XPath selects the whole record; use drop to leave a record out")
+			} else {
+				tokens = append(tokens, token)
+			}
+		default:
+			tokens = append(tokens, token)
+		}
+	}
+	iso.Remove(tokens...)
+	return len(nodes) > 0, nil
 }
 
 func compileNodes(path string) (*xpath.Expr, error) {
 	expr, err := xpath.Compile(path)
-	if err == nil && !expr.Evaluate(etree.NewDocument()).IsNodes {
+	if err == nil && !expr.SelectsNodes() {
 		return nil, fmt.Errorf("the XPath %#q gives a value, but must select nodes", path)
 	}
 	return expr, err
 }
 
-func editNodes(r *downloader.Record, expr *xpath.Expr, edit func(xpath.Node) (changed bool, err error)) error {
-	return r.Edit(func(doc *etree.Document) (changed bool, err error) {
-		nodes := expr.Evaluate(doc).Nodes
+func editSelection(r *downloader.Record, expr *xpath.Expr, edit func([]xpath.Node) (changed bool, err error)) error {
+	return iso.DraftOf(r).Edit(func(doc *etree.Document) (bool, error) {
+		nodes := expr.Evaluate(doc).Nodes()
 		if len(nodes) == 0 {
 			r.Note("the XPath matched nothing")
+		} else if slices.ContainsFunc(nodes, xpath.Node.IsNamespace) {
+			return false, errors.New("the XPath selects a namespace, which cannot be edited")
 		}
+		return edit(nodes)
+	})
+}
+
+func editNodes(r *downloader.Record, expr *xpath.Expr, edit func(xpath.Node) (changed bool, err error)) error {
+	return editSelection(r, expr, func(nodes []xpath.Node) (changed bool, err error) {
 		for _, node := range nodes {
 			edited, err := edit(node)
 			if changed = changed || edited; err != nil {
@@ -160,7 +192,7 @@ func condition(name, path string, ifTrue, ifFalse error) (downloader.Modifier, e
 		return nil, err
 	}
 	return downloader.Modifier(func(r *downloader.Record) error {
-		return r.Edit(func(doc *etree.Document) (bool, error) {
+		return iso.DraftOf(r).Edit(func(doc *etree.Document) (bool, error) {
 			if expr.Evaluate(doc).True() {
 				return false, ifTrue
 			}

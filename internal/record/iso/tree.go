@@ -161,16 +161,31 @@ func SetText(e *etree.Element, text string) {
 	e.SetText(text)
 }
 
-// Remove takes a node out of its tree, along with the indentation before it.
-func Remove(node etree.Token) {
-	parent, index := node.Parent(), node.Index()
-	if parent == nil {
-		return
+// Remove takes nodes out of their tree, each element along with the indentation
+// before it. It goes through the children of a parent once, however many leave.
+func Remove(nodes ...etree.Token) {
+	leaving, parents := map[etree.Token]bool{}, map[*etree.Element]bool{}
+	for _, node := range nodes {
+		parent := node.Parent()
+		if parent == nil {
+			continue
+		}
+		leaving[node], parents[parent] = true, true
+		if _, isElement := node.(*etree.Element); isElement && node.Index() > 0 {
+			if indent, ok := parent.Child[node.Index()-1].(*etree.CharData); ok && indent.IsWhitespace() {
+				leaving[indent] = true
+			}
+		}
 	}
-	parent.RemoveChildAt(index)
-	if _, isElement := node.(*etree.Element); isElement && index > 0 {
-		if indent, ok := parent.Child[index-1].(*etree.CharData); ok && indent.IsWhitespace() {
-			parent.RemoveChildAt(index - 1)
+	for parent := range parents {
+		before := slices.Clone(parent.Child)
+		for i := len(before) - 1; i >= 0; i-- { // from the end, where etree has nothing to shift
+			parent.RemoveChildAt(i)
+		}
+		for _, token := range before {
+			if !leaving[token] {
+				parent.AddChild(token)
+			}
 		}
 	}
 }

@@ -1,7 +1,7 @@
 package xpath
 
 import (
-	"regexp"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -11,85 +11,90 @@ import (
 
 	"github.com/harvest/harvest/internal/record/iso"
 	"github.com/harvest/harvest/internal/record/xmlscan"
-	"github.com/harvest/harvest/internal/sample/corpus"
+	"github.com/harvest/harvest/internal/sample"
 	"github.com/harvest/harvest/testdata/records"
 )
 
-func evaluate(t *testing.T, record, source string) Result {
+func outlineOf(t testing.TB, record string) *xmlscan.Outline {
 	t.Helper()
 	outline, err := xmlscan.Read([]byte(record), 0)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return outline
+}
+
+func compile(t testing.TB, source string) *Expr {
+	t.Helper()
 	expr, err := Compile(source)
 	if err != nil {
 		t.Fatal(err)
 	}
-	doc := outline.Tree().Document
-	xmlscan.OpenAll(&doc.Element)
-	return expr.Evaluate(doc)
+	return expr
 }
 
-var paths = []string{
-	"/", "/*", "//*", "//@*", "//comment()", "//text()", "/node()", "//title", "//gmd:title", "//gmd:language/gco:CharacterString",
-	"//gmd:keyword[2]", "//gmd:keyword[last()]", "(//gco:CharacterString)[3]", "//gmd:keyword[position() > 1]",
-	"//gco:*", "//gmi:*", "/*/gmd:*[2]", "//gmd:keyword/gco:*[1]", "//@gco:*", "//*[@gco:nilReason='missing']", "//@xlink:title",
-	"//gmd:keyword[. = 'sst']/following-sibling::*", "//gmd:keyword[3]/preceding-sibling::*", "//gmd:keyword[3]/preceding-sibling::*[1]",
-	"//gmd:language/ancestor::*", "//gco:Decimal/..", "//@codeListValue/..", "//gmd:abstract/following::gco:Decimal",
-	"//gmd:language | //gmd:fileIdentifier", "//gmd:keyword | //gmd:MD_Keywords/*", "//gco:Decimal[. < -70]",
-	"//*[not(*) and not(@*)]", "//*[contains(@codeList, 'role')]", "//*[local-name() = 'Anchor']", "//*[count(*) = 3]",
-	"//*[namespace-uri() = '" + iso.GML + "']", "//gmd:keyword[gco:CharacterString][2]", "//gmd:title[contains(., 'é')]",
-	"//*/*[*][1]", "//*[*/*][2]", "//*/*[@gco:nilReason][1]", "//*/*[not(*)][last()]", "//gmd:*[last()]", "(//*)[*][last()]", "//*/*[last() - 1]",
-	"//gmd:keyword/*[. != 'sst'][1]", "//*[1][not(*)]", "//*[gmd:*[2]]", "//*/*[*][1]/*[*][1]", "//*[*[*][2]]", "(//*[*])[last()]",
-	"/*/*[*][last()]", "(//*)[*][2]", "//*/*[last()]", "//*/*[position() = 2]", "//gmd:language/ancestor::*[1]",
+func evaluate(t *testing.T, record, source string) Value {
+	t.Helper()
+	return compile(t, source).Evaluate(outlineOf(t, record).Tree().Document)
 }
 
-var values = []string{
-	"count(//gmd:keyword) * 2", "sum(//gco:Decimal)", "boolean(//gmd:purpose)", "//gmd:keyword = 'draft'", "//gmd:keyword != 'draft'",
-	"normalize-space(//gmd:title)", "string-length(normalize-space(//gmd:title))", "substring(normalize-space(//gmd:title), 4, 4)",
-	"substring-before(//gmd:fileIdentifier, '/')", "translate(//gmd:organisationName, 'é&', 'e+')", "concat('gco:*', 1 div 2)",
-	"local-name(/*)", "namespace-uri(/*)", "number('x')", "1 div 0", "round(2.5)", "not(//gmd:none)", "//gco:Decimal > 40",
+// These include all that the comparison with xmllint leaves out, with the values
+// that the XPath 1.0 recommendation gives.
+func TestValues(t *testing.T) {
+	const record = `<r xmlns:p="urn:p"><g a="1"><k><v/></k><k><v/></k><k/></g><g xmlns="urn:d"><k xmlns=""><v/></k></g>` +
+		`<t xml:id="i">a<![CDATA[<]]>b<!---->c</t><e><![CDATA[]]></e></r>`
+	for source, want := range map[string]string{
+		"not(normalize-space(//abstract))": "true", "not(0)": "true", "count(//k/..)": "2", "count(//k[v][1+1])": "1",
+		"//nothing = false()": "true", "//nothing != //nothing": "false",
+
+		"1 div 3": "0.3333333333333333", "0.1 + 0.2": "0.30000000000000004", "1000000 * 1000000": "1000000000000",
+		"1 div 10000000": "0.0000001", "-0": "0", "1 div -0": "-Infinity", "0 div 0": "NaN", "1 div round(-0.2)": "-Infinity",
+		"round(0.49999999999999994)": "0", "round(-2.5)": "-2", "-5 mod 2": "-1", "- - 2": "2", "2*3-1": "5", "1 < 2 < 1": "false",
+		"number('1.0E-5')": "0.00001", "number('-')": "NaN", "number('1e')": "NaN", "number('+1')": "NaN", "number('Inf')": "NaN",
+		"substring('12345', 1.5, 2.6)": "234", "substring('12345', -42, 1 div 0)": "12345", "substring('12345', -1 div 0, 1 div 0)": "",
+
+		"count(//t/text())": "2", "//t/text()": "a<b", "count(//e/node())": "0", "name(id('x i'))": "t",
+		"name(//@a/following::*[1])": "k", "count(//@a/preceding::*)": "0", "count(//@a/self::*)": "0",
+		"count(/r/*[2]/namespace::*)": "3", "count(/r/*[2]/k/namespace::*)": "2", "/r/namespace::p": "urn:p", "name(/r/namespace::p/..)": "r",
+		"count(div | mod/or | and)": "0", "count(/ | /r)": "2", "count(r/*) * count(*)": "4", "count(child :: r / g [ 1 ])": "1",
+
+		"ends-with(//t, 'bc')": "true", "lower-case('ÉA')": "éa", "matches(//t, '^a.b')": "true",
+	} {
+		if got := evaluate(t, record, source).String(); got != want {
+			t.Errorf("%s = %q, want %q", source, got, want)
+		}
+	}
 }
 
-var prefixedName = regexp.MustCompile(`'[^']*'|\b(?:gmd|gmi|gco|xlink):[\w*]+`)
-
-// withoutPrefixes respells an expression for xmllint, which cannot bind any.
-func withoutPrefixes(source string) string {
-	spaces := map[string]string{"gmd": iso.GMD, "gmi": iso.GMI, "gco": iso.GCO, "xlink": iso.XLink}
-	return prefixedName.ReplaceAllStringFunc(source, func(name string) string {
-		switch prefix, local, _ := strings.Cut(name, ":"); {
-		case name[0] == '\'':
-			return name
-		case local == "*":
-			return "*[namespace-uri()='" + spaces[prefix] + "']"
-		default:
-			return "*[namespace-uri()='" + spaces[prefix] + "' and local-name()='" + local + "']"
+func TestOpensOnlyWhatCanMatch(t *testing.T) {
+	outline := outlineOf(t, string(sample.Entry{UUID: "a"}.Record(55_000)))
+	for _, source := range []string{
+		"//gmd:abstract", "//gmd:title[1]/gco:CharacterString", "//gmd:none", "//@gml:id", "/*/*/*/gmd:citation",
+		"//gmd:identificationInfo//gmd:title[contains(., 'draft')]", "not(normalize-space(//gmd:abstract))",
+	} {
+		doc := outline.Tree().Document
+		compile(t, source).Evaluate(doc)
+		if built := len(doc.FindElements("//dimension/*")); built > 0 {
+			t.Errorf("%s built %d bands", source, built)
 		}
-	})
+	}
 }
 
-func TestAgreesWithXmllint(t *testing.T) {
-	const separator = "¦"
-	for _, record := range []string{records.Buoy, records.Bare} {
-		var sources, got []string
-		for _, path := range paths {
-			texts := evaluate(t, record, path).Strings()
-			sources = append(sources, "count("+path+")", "string("+path+")")
-			got = append(got, evaluate(t, record, "count("+path+")").text, append(texts, "")[0])
-		}
-		for _, value := range values {
-			sources, got = append(sources, value), append(got, evaluate(t, record, value).text)
-		}
-		query := withoutPrefixes("concat(" + strings.Join(sources, ",'"+separator+"',") + ")")
-		output, _ := corpus.Xmllint(t, []byte(record), "--xpath", query, "-")
-		want := strings.Split(strings.TrimSuffix(output, "\n"), separator)
-		if len(want) != len(got) {
-			t.Fatal(output)
-		}
-		for i := range want {
-			if got[i] != want[i] {
-				t.Errorf("%s = %.60q, but xmllint says %.60q", sources[i], got[i], want[i])
-			}
+// Trying every pair of nodes would take minutes on each of these.
+func TestLargeRecords(t *testing.T) {
+	const n, depth = 50_000, 250
+	var wide strings.Builder
+	for i := range n {
+		fmt.Fprintf(&wide, "<k>%d</k><m>%d</m>", i, i+n-1)
+	}
+	doc := outlineOf(t, strings.Repeat("<d>", depth)+wide.String()+strings.Repeat("</d>", depth)).Tree().Document
+	for source, want := range map[string]int{
+		"//k/following::m": n, "//m/preceding::k": n, "//k/following-sibling::k": n - 1, "//k/preceding-sibling::k[. >= 0][1]": n - 1,
+		"//d//k": n, "//k/ancestor::*": depth, "//k[not(following-sibling::k)]": 1, "//k[. = //m]": 1, "//k[last()]": 1,
+		"//k[count(//m) > 1]": n, "/*[//k != //k and //k < //m]": 1, "//m | //k": 2 * n,
+	} {
+		if got := len(compile(t, source).Evaluate(doc).Nodes()); got != want {
+			t.Errorf("%s gave %d nodes, want %d", source, got, want)
 		}
 	}
 }
@@ -126,7 +131,8 @@ func TestBadExpressions(t *testing.T) {
 	for _, source := range []string{
 		"", " ", "//", "//a[", "//a]", "//a)", "//a b", "a) or (b", "a] | b[c", "//a 'b'", "//a,", "'open", "//a = ",
 		"//nope:a", "//nope:*", "nope()", "count()", "$variable", "sum('a')",
-		"//a[b][position() < 3]", "//a/ancestor::*[b][1]", "//a[2][b][1]", "(//a)[position() < 3]", "//a/ancestor::*[last()]",
+		"true(1)", "concat('a')", "substring('a')", "1 | a", "'a'/b", "1[1]", "up::a", "a/", ".[1]", "text('a')", "1 divide 2",
+		"matches(., a)", "matches(., '(')",
 	} {
 		if _, err := Compile(source); err == nil || !strings.Contains(err.Error(), "bad XPath") {
 			t.Errorf("%#q: got %v", source, err)
@@ -143,7 +149,7 @@ func TestConcurrentUse(t *testing.T) {
 				doc.CreateElement("a")
 			}
 			for range 50 {
-				if expr, err := Cached("//a[position() > 0]"); err != nil || len(expr.Evaluate(doc).Nodes) != n {
+				if expr, err := Cached("//a[position() > 0]"); err != nil || len(expr.Evaluate(doc).Nodes()) != n {
 					t.Errorf("did not find %d nodes: %v", n, err)
 				}
 			}
