@@ -57,6 +57,11 @@ type noHostError string
 
 func (host noHostError) Error() string { return "there is no host " + string(host) + "; check the URL" }
 
+var errCutOff = errors.New("the reply was cut off")
+
+// CutOff reports whether err means that the server closed the connection before its reply had ended.
+func CutOff(err error) bool { return errors.Is(err, errCutOff) }
+
 type redirect struct {
 	status   int
 	location string
@@ -115,7 +120,7 @@ func connectionError(ctx context.Context, err error) error {
 		err = op.Err
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err = errors.New("the reply was cut off")
+		err = errCutOff
 	}
 	return &transientError{err}
 }
