@@ -77,9 +77,9 @@ func merge(near, far *listing.Metadata) *listing.Metadata {
 	}
 }
 
-// maxJoined bounds a list that is copied for each dataset, so that the memory
-// for a catalog cannot grow with the square of its size.
-const maxJoined = 256
+// maxJoined bounds the inherited entries that are copied for each dataset, so
+// that the memory for a catalog cannot grow with the square of its size.
+const maxJoined = 64
 
 func join[T any](near, far []T) []T {
 	if len(near) == 0 {
