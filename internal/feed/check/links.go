@@ -14,7 +14,7 @@ import (
 // No catalog refuses a record for its links, so these are warnings.
 var (
 	linkDead = rules.Define("link-dead", rules.Warning, "dead link",
-		"Tell the record's publisher. If a server has moved, harvest with --modifier 'replace=//gmd:URL=|OLD|NEW|'.")
+		"Tell the record's publisher. If a server has moved, harvest with --modifier 'replace=//gmd:URL=|OLD|NEW|'")
 	linkUnverified = rules.Define("link-unverified", rules.Warning, "could not tell whether a link works",
 		"It may be sound. Open it yourself, or check again later.")
 )

@@ -98,6 +98,10 @@ func TestPageInABrowser(t *testing.T) {
 
 		b.click("#clear")
 		b.expect(listed, everything)
+		b.eval(`$("#show").focus()`)
+		b.press("ArrowDown", "ArrowDown")
+		b.expect(chips+`+":"+`+listed, "errors that repair leaves:") // it mends upside-down.xml
+		b.click("#clear")
 		b.eval(`$("#source").focus()`)
 		b.press("ArrowDown")
 		b.expect(listed, "east.xml")

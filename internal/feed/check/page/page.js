@@ -12,8 +12,8 @@ const searchable = (text) => text.normalize("NFKD").toLowerCase().replace(/\p{M}
   .replace(/[^\0-~]/g, (letter) => plainLetters[letter] ?? letter);
 
 const files = JSON.parse(byId("files").textContent)
-  .map(({ path, identifier = "", title = "", source = "", url = "", boxes = [], links = [], problems = [] }) => ({
-    path, identifier, title, source, url, boxes, links, problems,
+  .map(({ path, identifier = "", title = "", source = "", url = "", boxes = [], links = [], problems = [], repairable }) => ({
+    path, identifier, title, source, url, boxes, links, problems, repairable,
     shapes: boxes.flatMap(shapesOf),
     worst: problems[0]?.severity ?? "clean",
   }))
@@ -41,9 +41,9 @@ const filters = {
     label: kinds.get(rule).querySelector("strong").textContent,
     test: (file) => file.problems.some((p) => p.rule === rule),
   },
-  show: (worst) => ["error", "warning", "clean"].includes(worst) && {
-    label: byId("show").querySelector(`[value=${worst}]`).textContent.toLowerCase(),
-    test: (file) => file.worst === worst,
+  show: (which) => ["error", "unmended", "warning", "clean"].includes(which) && {
+    label: byId("show").querySelector(`[value=${which}]`).textContent.toLowerCase(),
+    test: (file) => which === "unmended" ? file.worst === "error" && !file.repairable : file.worst === which,
   },
   source: (source) => source && { label: `from ${source}`, test: (file) => file.source === source },
   search: (text) => {
@@ -237,9 +237,9 @@ byId("rows").addEventListener("keydown", (event) => {
 
 addEventListener("popstate", render);
 
-// What a remedy says to paste is set apart, and one click selects it.
+// What a remedy says to paste, which comes last, is set apart, and one click selects it.
 for (const remedy of all(".remedy")) {
-  const parts = remedy.textContent.split(/((?:--modifier (?:'[^']*'|"[^"]*"|[^\s'"]*[^\s'".,;:]|=)+(?: (?=--))?)+|--[\w-]+)/);
+  const parts = remedy.textContent.split(/(--modifier .*|--[\w-]+)/);
   remedy.replaceChildren(...parts.map((part, i) => i % 2 ? element("code", "", part) : part));
 }
 

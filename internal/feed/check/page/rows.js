@@ -37,10 +37,13 @@ function locator(shapes) {
     rectangle(globe, "sea"), svg("path", { d: landPath }), ...marks.map((mark) => rectangle(mark, `box ${mark.severity}`)));
 }
 
-// firstFew renders the first three items, and counts the rest.
+// firstFew renders the first three items, and folds the rest away.
 function firstFew(items, render) {
   const listed = items.slice(0, 3).map(render);
-  return items.length > 3 ? [...listed, element("div", "muted", `and ${number(items.length - 3)} more`)] : listed;
+  if (items.length <= 3) return listed;
+  const rest = element("details", "", element("summary", "muted", `${number(items.length - 3)} more`));
+  rest.addEventListener("toggle", () => items.slice(3).forEach((item) => rest.append(render(item))), { once: true });
+  return [...listed, rest];
 }
 
 function recordCell({ path, title, identifier, source, url }) {
