@@ -7,7 +7,6 @@ import (
 	"iter"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/harvest/harvest/internal/fetch"
@@ -31,14 +30,14 @@ type CSW struct {
 	Query string
 	// BBox, if set, keeps the records whose extent touches it.
 	BBox *BBox
-	// After and Before, if set, keep the records that the server says were
-	// modified from After on, and before Before.
+	// After and Before, if set, keep the records that were modified from After
+	// on, and before Before.
 	After, Before time.Time
 	// Selects, if set, keeps the records whose identifier starts with a match
 	// of one of these regular expressions.
 	Selects []string
 	// OutputSchema is the namespace to ask for records in. The default is
-	// ISO 19139's.
+	// ISO 19139's, but for the records that a pycsw stores as ISO 19115-3.
 	OutputSchema string
 	// PageSize is how many records to ask for at a time. The default is 100.
 	PageSize int
@@ -50,7 +49,7 @@ func (c CSW) Describe() (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	service := servicePath(endpoint)
+	service := csw.ServicePath(endpoint)
 	name := "csw " + fetch.HostName(endpoint) + service
 	if id != "" {
 		name += "#" + id
@@ -67,7 +66,10 @@ func (c CSW) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error
 			return err
 		}
 		out.url, out.wantsOne = endpoint.String(), id != ""
-		return c.listing(session, endpoint, criteria, idList(id)).run(ctx, out)
+		if err := checkPortal(ctx, session, out.url); err != nil {
+			return err
+		}
+		return c.listing(c.client(session, endpoint), criteria, idList(id)).run(ctx, out)
 	})
 }
 
@@ -78,25 +80,29 @@ func (c CSW) Verify(ctx context.Context, session *Session, urls []string) ([]boo
 	if err != nil {
 		return nil, err
 	}
+	client := c.client(session, endpoint)
+	if !slices.ContainsFunc(urls, client.Serves) { // the listing may have gone where the capabilities say
+		other, err := client.Advertised(ctx)
+		if err != nil {
+			return nil, session.ErrorAt(client.URL, err)
+		}
+		client = cmp.Or(other, client)
+	}
 	ids := make([]string, len(urls))
 	for i, text := range urls {
-		service, _, err := csw.ParseEndpoint(text)
-		if err != nil || fetch.HostName(service) != fetch.HostName(endpoint) || servicePath(service) != servicePath(endpoint) {
-			continue
-		}
-		if id := csw.RecordID(text); only == "" || id == only {
+		if id := csw.RecordID(text); client.Serves(text) && (only == "" || id == only) {
 			ids[i] = id
 		}
 	}
 	// The CSW of a GeoNetwork's portal gives any record by identifier, but lists only its own.
 	at, err := geonetwork.ParseLocation(endpoint.String())
 	check := catalogCheck{
-		session: session, client: newCSWClient(session, endpoint.String(), c.schema()),
+		session: session, client: client,
 		selects: criteria.selects, filtered: criteria.needsSearch() || err == nil && at.IsPart(),
 		list: func(ctx context.Context, ids []string, out *emitter) error {
 			// pycsw 2.6 misreads an Or of boxes beside an Or of identifiers.
 			for _, part := range criteria.perBox() {
-				if err := c.listing(session, endpoint, part, ids).run(ctx, out); err != nil {
+				if err := c.listing(client, part, ids).run(ctx, out); err != nil {
 					return err
 				}
 			}
@@ -114,11 +120,14 @@ func (c CSW) Verify(ctx context.Context, session *Session, urls []string) ([]boo
 	return check.offered(ctx, ids)
 }
 
-func (c CSW) listing(session *Session, endpoint *url.URL, criteria searchCriteria, ids []string) *cswListing {
-	return &cswListing{
-		client: newCSWClient(session, endpoint.String(), c.schema()), criteria: criteria, ids: ids,
-		pageSize: cmp.Or(c.PageSize, defaultPageSize),
-	}
+func (c CSW) client(session *Session, endpoint *url.URL) *csw.Client {
+	client := newCSWClient(session, endpoint.String(), c.schema())
+	client.WantsOriginals = c.OutputSchema == ""
+	return client
+}
+
+func (c CSW) listing(client *csw.Client, criteria searchCriteria, ids []string) *cswListing {
+	return &cswListing{client: client, criteria: criteria, ids: ids, pageSize: cmp.Or(c.PageSize, defaultPageSize), anyURL: true}
 }
 
 // idList returns id as a list, which is empty if id is.
@@ -127,15 +136,6 @@ func idList(id string) []string {
 		return nil
 	}
 	return []string{id}
-}
-
-// servicePath tells apart the services of one host.
-func servicePath(endpoint *url.URL) string {
-	path := strings.TrimRight(endpoint.Path, "/")
-	if endpoint.RawQuery != "" {
-		path += "?" + endpoint.RawQuery
-	}
-	return path
 }
 
 func (c CSW) check() (endpoint *url.URL, id string, criteria searchCriteria, err error) {

@@ -8,10 +8,8 @@ import (
 
 // searchCriteria are the checked filters of a CSW or GeoNetwork.
 type searchCriteria struct {
-	filter Filter
-	// selects is the filter without its dates, for where the server has applied
-	// those: its date need not be the record's dateStamp.
-	selects       Filter
+	filter        Filter
+	selects       Filter // the filter without its dates
 	text          string
 	box           *BBox
 	after, before time.Time
@@ -37,6 +35,28 @@ func (c searchCriteria) source(name, scope, url, variant string) Source {
 
 // needsSearch reports whether it takes more than a record's identifier to apply the criteria.
 func (c searchCriteria) needsSearch() bool { return c.filter.HasDates() || c.search() != "" }
+
+// daysAround widens the dates to whole days and by that many more. A CSW is asked for
+// one more, as many compare dates as text, whatever their zone and precision.
+func (c searchCriteria) daysAround(days int) (after, before time.Time) {
+	const day = 24 * time.Hour
+	if !c.after.IsZero() {
+		after = c.after.UTC().Truncate(day).AddDate(0, 0, -days)
+	}
+	if !c.before.IsZero() {
+		before = c.before.UTC().Add(day-1).Truncate(day).AddDate(0, 0, days)
+	}
+	return after, before
+}
+
+// afterSearch returns the filter for a record with that dateStamp that a CSW has found.
+// If the stamp is far outside the dates, the server went by another date, and that stands.
+func (c searchCriteria) afterSearch(stamp time.Time) Filter {
+	if after, before := c.daysAround(2); stamp.Before(after) || !before.IsZero() && stamp.After(before) {
+		return c.selects
+	}
+	return c.filter
+}
 
 // perBox splits criteria whose box crosses the antimeridian into one for each side.
 func (c searchCriteria) perBox() (each []searchCriteria) {

@@ -1,10 +1,9 @@
 package collectors
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/harvest/harvest/internal/mirror/digest"
@@ -19,15 +18,15 @@ type cswListing struct {
 	ids        []string // if any, the only records wanted
 	pageSize   int
 	filePrefix string
+	// anyURL lets the listing go to another URL that the capabilities name.
+	anyURL bool
+	// loader, if set, fetches the records anew, as those in the pages will not do.
+	loader Loader
 
 	search *csw.Search
 	uses   map[digest.Sum]int32 // how many records have had each identifier
+	madeUp int
 }
-
-// Up to 4.2.0, GeoNetwork's CSW neither counts nor pages beyond geoNetworkCountCap.
-const geoNetworkCountCap = 10_000
-
-var geoNetworkCSWPath = regexp.MustCompile(`/[\w-]+/[a-z]{3}/csw/?$`)
 
 func (l *cswListing) run(ctx context.Context, out *emitter) error {
 	if err := l.open(ctx); err != nil {
@@ -37,11 +36,23 @@ func (l *cswListing) run(ctx context.Context, out *emitter) error {
 }
 
 func (l *cswListing) open(ctx context.Context) (err error) {
-	c := l.criteria
-	asked := csw.Filter{IDs: l.ids, Text: c.text, Boxes: c.box.parts(), After: c.after, Before: c.before}
-	if l.search, err = l.client.Search(ctx, asked, l.pageSize); err != nil {
-		return fmt.Errorf("asking the CSW for records: %w", err)
+	asked := csw.Filter{IDs: l.ids, Text: l.criteria.text, Boxes: l.criteria.box.parts()}
+	asked.After, asked.Before = l.criteria.daysAround(1)
+	if l.search, err = l.client.Search(ctx, asked, l.pageSize); err == nil {
+		return nil
 	}
+	err = fmt.Errorf("asking the CSW for records: %w", err)
+	if !l.anyURL || !csw.Refused(err) && !csw.Blocked(err) {
+		return err
+	}
+	other, failure := l.client.Advertised(ctx)
+	if other == nil {
+		return err // which says more than a failure to get the capabilities
+	}
+	if l.search, failure = other.Search(ctx, asked, l.pageSize); failure != nil {
+		return fmt.Errorf("%w; and at %s, which its capabilities name: %w", err, other.URL, failure)
+	}
+	l.client = other
 	return nil
 }
 
@@ -62,27 +73,40 @@ func (l *cswListing) deliver(ctx context.Context, out *emitter) error {
 		case err != nil:
 			more = out.fail(err)
 		case result.Record == nil:
-			out.decide(Decision{Verdict: NotISO, Reason: result.NotISO, Subject: fmt.Sprintf("record %d", result.Position)})
+			out.decide(Decision{Verdict: NotISO, Reason: result.NotISO, Subject: cmp.Or(result.ID, fmt.Sprintf("number %d", result.Position))})
 		default:
-			ref := l.ref(result, out)
-			more = out.offer(ref, ref.ID, c.selects)
+			more = l.offer(result, out)
 		}
 		if !more {
 			return nil
 		}
 	}
-	if l.search.Total() == geoNetworkCountCap && geoNetworkCSWPath.MatchString(l.client.URL) {
-		return errors.New("the server counts exactly 10,000 records, where the CSW of GeoNetwork 4.0 to 4.2.0 stops counting; " +
-			"there may be more, which its native search lists")
+	if l.madeUp > 0 {
+		out.notice(fmt.Sprintf("%d of the records were %s; --debug names them", l.madeUp, madeUp))
 	}
-	return nil
+	if len(l.ids) > 0 || len(l.uses) == 0 {
+		return nil
+	}
+	return checkLanguage(ctx, out.session, l.client.URL)
+}
+
+const madeUp = "made up by the server from a few fields of an original in another schema"
+
+func (l *cswListing) offer(result csw.Result, out *emitter) (more bool) {
+	ref := l.ref(result, out)
+	decision, err := l.criteria.afterSearch(ref.Modified).Decide(ref, ref.ID)
+	if result.MadeUp && decision.Verdict == Kept {
+		decision.Reason = madeUp
+		l.madeUp++
+	}
+	return out.settle(ref, decision, err)
 }
 
 // ref keys a record that has no identifier by its title, which outlasts most
 // edits, and numbers the records that share either.
 func (l *cswListing) ref(result csw.Result, out *emitter) Ref {
 	record := result.Record
-	ref := Ref{Key: record.Identifier, ID: record.Identifier, Name: record.Title, Content: record.Bytes}
+	ref := Ref{Key: result.ID, ID: result.ID, Name: record.Title, Content: record.Bytes}
 	ref.Modified, _ = dates.Parse(record.DateStamp) // zero if there is none
 	if ref.ID == "" {
 		ref.Key = "unidentified-" + digest.Strings(record.Title).String()
@@ -97,7 +121,10 @@ func (l *cswListing) ref(result csw.Result, out *emitter) Ref {
 		out.notice(fmt.Sprintf("different records share the identifier %q; each is kept", ref.ID))
 	}
 	if use == 1 && ref.ID != "" {
-		ref.URL = l.client.RecordURL(ref.ID)
+		ref.URL = cmp.Or(result.URL, l.search.RecordURL(ref.ID))
+		if l.loader != nil {
+			ref.Content, ref.Loader = nil, l.loader
+		}
 	} else {
 		ref.URL = l.search.PositionURL(result.Position)
 	}

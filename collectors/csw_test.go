@@ -30,11 +30,11 @@ func TestCSWSurvivesQuirks(t *testing.T) {
 		postStatus        int
 		requests, notices int
 	}{
-		"silent cap":       {requests: 4},
-		"refused sort":     {options: sample.PycswOptions{RefuseSort: true}, requests: 7, notices: 1},
-		"redirected POST":  {options: sample.PycswOptions{RedirectPOST: true}, requests: 8},
-		"wrong gzip size":  {options: sample.PycswOptions{BrokenGzip: true}, requests: 4},
-		"POST not allowed": {postStatus: http.StatusMethodNotAllowed, requests: 6},
+		"silent cap":       {requests: 5},
+		"refused sort":     {options: sample.PycswOptions{RefuseSort: true}, requests: 10, notices: 1},
+		"redirected POST":  {options: sample.PycswOptions{RedirectPOST: true}, requests: 10},
+		"wrong gzip size":  {options: sample.PycswOptions{BrokenGzip: true}, requests: 5},
+		"POST not allowed": {postStatus: http.StatusMethodNotAllowed, requests: 8},
 	} {
 		t.Run(name, func(t *testing.T) {
 			url, meter := serveMetered(t, interceptBodies(pycswWith(test.options, entries...), func(w http.ResponseWriter, r *http.Request, _ string) bool {
@@ -110,7 +110,7 @@ func TestCSWReportsBrokenPaging(t *testing.T) {
 		"login page": {func(w http.ResponseWriter, _ *http.Request, _ string) bool {
 			fmt.Fprint(w, `<html><title>Sign in</title></html>`)
 			return true
-		}, `an HTML page saying "Sign in"`, 12},
+		}, `an HTML page saying "Sign in"`, 13},
 	} {
 		t.Run(name, func(t *testing.T) {
 			url, meter := serveMetered(t, interceptBodies(pycswWith(sample.PycswOptions{}, sample.Entries(2000)...), test.answer))
@@ -145,14 +145,6 @@ func TestCSWStopsAtTheWindow(t *testing.T) {
 	}
 }
 
-func TestCSWDistrustsGeoNetworksCountOf10000(t *testing.T) {
-	entries := tinyEntries(10_000)
-	url, _ := serveMetered(t, geoNetworkWith(sample.GeoNetworkOptions{}, entries...))
-	run := listCatalog(t, collectors.CSW{URL: cswOfGeoNetwork(url, sample.GeoNetwork44), PageSize: 2500})
-	run.wantListed(t, entries...)
-	run.wantError(t, "exactly 10,000")
-}
-
 func TestCSWWaitsOutIndexing(t *testing.T) {
 	entries := sample.Entries(3)
 	var asked atomic.Bool
@@ -164,8 +156,8 @@ func TestCSWWaitsOutIndexing(t *testing.T) {
 		return busy
 	}))
 	listCatalog(t, collectors.CSW{URL: url}).wantExactly(t, entries...)
-	if meter.Total() != 2 {
-		t.Errorf("%d requests, want one retry", meter.Total())
+	if meter.Total() != 3 {
+		t.Errorf("%d requests, want a page, one retry and a look past the end", meter.Total())
 	}
 }
 

@@ -55,6 +55,11 @@ func (e *emitter) fail(err error) (more bool) {
 // subject. After an error, more is false.
 func (e *emitter) offer(ref Ref, subject string, filter Filter) (more bool) {
 	decision, err := filter.Decide(ref, subject)
+	return e.settle(ref, decision, err)
+}
+
+// settle acts on what [Filter.Decide] returned for ref.
+func (e *emitter) settle(ref Ref, decision Decision, err error) (more bool) {
 	if err != nil {
 		e.fail(err)
 		return false

@@ -16,7 +16,7 @@ import (
 
 const (
 	geoNetworkPrefix = "GeoNetwork-"
-	// ownSchema asks GeoNetwork's CSW for each record unconverted.
+	// ownSchema asks GeoNetwork's CSW for each record in its own schema.
 	ownSchema = "own"
 )
 
@@ -37,8 +37,8 @@ type GeoNetwork struct {
 	// Selects, if set, keeps the records whose uuid starts with a match of one
 	// of these regular expressions.
 	Selects []string
-	// Native keeps ISO 19115-3 and national profiles in their own schema. By
-	// default the catalog converts them to ISO 19139.
+	// Native keeps every record in its own schema, which for all but ISO 19115-3
+	// takes a request each. By default the catalog converts them to ISO 19139.
 	Native bool
 }
 
@@ -48,7 +48,11 @@ func (g GeoNetwork) Describe() (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	return criteria.source("geonetwork "+at.Name(), at.Base.Path, g.URL, g.schema()), nil
+	variant := iso.GMD
+	if g.Native {
+		variant = "native"
+	}
+	return criteria.source("geonetwork "+at.Name(), at.Base.Path, g.URL, variant), nil
 }
 
 // Collect implements [Collector].
@@ -110,6 +114,9 @@ func (l geoNetworkListing) run(ctx context.Context) error {
 		return fmt.Errorf("searching the catalog: %w", err)
 	}
 	l.out.searched(l.criteria.search())
+	if notice := l.site.LanguageNotice(); notice != "" {
+		l.out.notice(notice)
+	}
 	for entry, err := range entries {
 		more := true
 		switch {
@@ -132,7 +139,10 @@ func (l geoNetworkListing) ref(entry geonetwork.Entry) Ref {
 		Key: entry.UUID, ID: entry.UUID, InternalID: entry.ID, Name: entry.Title,
 		FileName: geoNetworkPrefix + entry.UUID + ".xml", Version: entry.ChangeDate, Loader: l.geoNetworkLoader,
 	}
-	ref.Modified, _ = dates.Parse(entry.ChangeDate) // zero if there is none
+	ref.Modified, _ = dates.Parse(entry.ChangeDate)    // zero if there is none
+	if l.native && entry.Schema != "iso19115-3.2018" { // which alone the CSW is known to leave as it is
+		ref.Loader = nativeLoader{l.geoNetworkLoader}
+	}
 	if l.native || entry.Schema == "iso19139" {
 		ref.URL = l.site.RecordURL(entry.UUID, entry.ID)
 	} else {
@@ -154,5 +164,12 @@ func (l geoNetworkListing) fallBack(ctx context.Context, blocked error) error {
 }
 
 func (l geoNetworkListing) cswListing() *cswListing {
-	return &cswListing{client: l.csw, criteria: l.criteria, ids: l.uuids, pageSize: defaultPageSize, filePrefix: geoNetworkPrefix}
+	listing := &cswListing{
+		client:   newCSWClient(l.session, l.site.SearchCSW(), l.csw.Schema),
+		criteria: l.criteria, ids: l.uuids, pageSize: defaultPageSize, filePrefix: geoNetworkPrefix,
+	}
+	if l.native {
+		listing.loader = nativeLoader{l.geoNetworkLoader}
+	}
+	return listing
 }

@@ -43,12 +43,30 @@ type wantedRecord struct {
 	loaded *Loaded
 }
 
-// Load implements [Loader].
-func (l *geoNetworkLoader) Load(ctx context.Context, refs []Ref) []Loaded {
+func newBatch(refs []Ref) ([]Loaded, []wantedRecord) {
 	loaded, batch := make([]Loaded, len(refs)), make([]wantedRecord, len(refs))
 	for i, ref := range refs {
 		batch[i] = wantedRecord{ref, &loaded[i]}
 	}
+	return loaded, batch
+}
+
+// nativeLoader avoids the CSW, which renames the elements of a profile even when it
+// is asked for the record's own schema.
+type nativeLoader struct{ *geoNetworkLoader }
+
+// Load implements [Loader].
+func (l nativeLoader) Load(ctx context.Context, refs []Ref) []Loaded {
+	loaded, batch := newBatch(refs)
+	l.manyRequests.Lock()
+	defer l.manyRequests.Unlock()
+	l.loadSingly(ctx, batch, nil)
+	return loaded
+}
+
+// Load implements [Loader].
+func (l *geoNetworkLoader) Load(ctx context.Context, refs []Ref) []Loaded {
+	loaded, batch := newBatch(refs)
 	if len(refs) == 0 {
 		return loaded
 	}
@@ -189,8 +207,27 @@ func (l *geoNetworkLoader) loadSingly(ctx context.Context, batch []wantedRecord,
 	_ = requests.Wait() // each record has its own error
 }
 
+// fetchOwn gets a record from the catalog's own API.
 func (l *geoNetworkLoader) fetchOwn(ctx context.Context, ref Ref) (record *iso.Record, err error) {
-	req := fetch.Request{URL: l.site.RecordURL(ref.ID, ref.InternalID)}
+	address := l.site.RecordURL(ref.ID, ref.InternalID)
+	byNumber := address != l.site.RecordURL(ref.ID, "")
+	if !byNumber {
+		return l.fetchAt(ctx, address)
+	}
+	for _, number := range geonetwork.Spellings(ref.InternalID) {
+		record, err = l.fetchAt(ctx, l.site.RecordURL(ref.ID, number))
+		if err != nil || record.Identifier == ref.ID {
+			break
+		}
+	}
+	return record, err
+}
+
+func (l *geoNetworkLoader) fetchAt(ctx context.Context, address string) (record *iso.Record, err error) {
+	req := fetch.Request{URL: address}
+	if l.native && l.site.Version.AtLeast(3, 2) {
+		req.URL += "&addSchemaLocation=false"
+	}
 	req.Header = http.Header{"Accept": {"application/xml"}} // given a choice, the catalog sends errors as HTML
 	err = csw.Exchange(ctx, protocolClient{Session: l.session, oneRecord: true}, req, func(body []byte, _ *url.URL) error {
 		if record, err = iso.Parse(body, l.session.Network().MaxXMLDepth); err == nil {

@@ -53,7 +53,7 @@ func wantAllLoaded(t *testing.T, run catalogListing, entries []sample.Entry) {
 
 func TestGeoNetworkLoadsInBatches(t *testing.T) {
 	entries := tinyEntries(1200)
-	for version, requests := range map[sample.GeoNetworkVersion]int{sample.GeoNetwork312: 38, sample.GeoNetwork44: 29} {
+	for version, requests := range map[sample.GeoNetworkVersion]int{sample.GeoNetwork312: 39, sample.GeoNetwork44: 29} {
 		source, meter := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{Version: version}, entries...))
 		wantAllLoaded(t, listCatalog(t, source), entries)
 		if meter.Total() != requests {
@@ -92,6 +92,20 @@ func TestGeoNetworkLoadsTheSameBytesAloneAndInABatch(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestGeoNetworkLoadsByNumberDespiteARecordOfThatName(t *testing.T) {
+	entries := []sample.Entry{{UUID: "doi:10.1/a"}, {UUID: "1"}}
+	source, _ := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{DisableCSW: true}, entries...))
+	wantAllLoaded(t, listCatalog(t, source), entries)
+}
+
+func TestGeoNetworkIsNativeAlsoWhenListedByItsCSW(t *testing.T) {
+	source, _ := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{BlockSearch: true}, sample.Entry{UUID: "c", Schema: sample.NationalProfile}))
+	source.Native = true
+	if got := wantLoaded(t, loadInBatches(t, listCatalog(t, source).refs)[0], "c").RootName; got != "che:CHE_MD_Metadata" {
+		t.Errorf("the root is %s", got)
+	}
 }
 
 func TestGeoNetworkSchemas(t *testing.T) {

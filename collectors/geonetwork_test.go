@@ -134,13 +134,59 @@ func TestGeoNetworkRecordURLs(t *testing.T) {
 
 func TestGeoNetworkPortals(t *testing.T) {
 	inside := sample.Entry{UUID: "inside", Portal: "coast"}
-	for _, version := range []sample.GeoNetworkVersion{sample.GeoNetwork312, sample.GeoNetwork44} {
+	for _, version := range []sample.GeoNetworkVersion{sample.GeoNetwork312, sample.GeoNetwork42, sample.GeoNetwork44} {
 		source, _ := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{Version: version, Portals: []string{"coast"}}, inside, sample.Entry{UUID: "outside"}))
 		listCatalog(t, collectors.GeoNetwork{URL: source.URL + "/coast/eng/catalog.search"}).wantExactly(t, inside)
-		run := listCatalog(t, collectors.GeoNetwork{URL: source.URL + "/typo/eng/catalog.search"})
-		run.wantListed(t)
-		run.wantError(t, "URL")
+		listCatalog(t, collectors.CSW{URL: source.URL + "/coast/eng/csw"}).wantExactly(t, inside)
+		for _, mistyped := range []collectors.Collector{
+			collectors.GeoNetwork{URL: source.URL + "/typo/eng/catalog.search"}, collectors.CSW{URL: source.URL + "/typo/eng/csw"},
+		} {
+			run := listCatalog(t, mistyped)
+			run.wantListed(t)
+			run.wantError(t, "no such portal")
+		}
 	}
+}
+
+func TestGeoNetworkThatSearchesInOneLanguage(t *testing.T) {
+	entries := []sample.Entry{{UUID: "a"}, {UUID: "b", Language: "fre"}, {UUID: "c", Language: "ger"}, {UUID: "d", Language: "mao"}}
+	for _, version := range []sample.GeoNetworkVersion{sample.GeoNetwork210, sample.GeoNetwork312} {
+		options := sample.GeoNetworkOptions{Version: version, OneLanguage: true}
+		source, _ := serveGeoNetwork(t, geoNetworkWith(options, entries...))
+		run := listCatalog(t, source)
+		run.wantExactly(t, entries[:3]...)
+		if notices := run.reasons(collectors.Notice); len(notices) != 1 || !strings.Contains(notices[0], "eng, fre, ger.") {
+			t.Errorf("notices = %q", notices)
+		}
+		listCatalog(t, collectors.GeoNetwork{URL: source.URL + "/srv/mao/catalog.search"}).wantExactly(t, entries...)
+		listCatalog(t, collectors.GeoNetwork{URL: source.URL + "/srv/api/records/c"}).wantExactly(t, entries[2])
+
+		options.BlockSearch = true
+		source, _ = serveGeoNetwork(t, geoNetworkWith(options, entries...))
+		for _, byCSW := range []collectors.Collector{
+			collectors.GeoNetwork{URL: source.URL + "/srv/fre/catalog.search"}, collectors.CSW{URL: source.URL + "/srv/fre/csw"},
+		} {
+			run := listCatalog(t, byCSW)
+			run.wantListed(t, entries[1])
+			run.wantError(t, "language of the URL", "1 in eng")
+		}
+		source, _ = serveGeoNetwork(t, geoNetworkWith(options, entries[1]))
+		listCatalog(t, collectors.CSW{URL: source.URL + "/srv/fre/csw"}).wantExactly(t, entries[1])
+	}
+}
+
+func TestGeoNetworkChecksThatAHeaderSignsIn(t *testing.T) {
+	entries := []sample.Entry{{UUID: "private", Private: true}, {UUID: "public"}}
+	onEachGeoNetwork(t, func(t *testing.T, version sample.GeoNetworkVersion) {
+		source, _ := serveGeoNetwork(t, geoNetworkWith(sample.GeoNetworkOptions{Version: version, Token: "fresh"}, entries...))
+		list := func(name, value string) catalogListing {
+			return listCatalogWith(t, source, collectors.Network{Header: http.Header{name: {value}}})
+		}
+		list("Authorization", "Bearer fresh").wantExactly(t, entries...)
+		list("authorization", "Bearer expired").wantError(t, "only public records")
+		list("Cookie", "JSESSIONID=expired").wantError(t, "only public records")
+		list("Cookie", "consent=yes").wantExactly(t, entries[1])
+	})
 }
 
 func TestGeoNetworkSignsIn(t *testing.T) {

@@ -118,10 +118,14 @@ func (c catalogCheck) existing(ctx context.Context, ids []string) (found []strin
 			conclusive = false
 		}
 	}
-	if conclusive {
-		return found, nil
-	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(found, id) })
+	switch {
+	case conclusive && len(found) == 0:
+		return nil, nil
+	case conclusive: // unless the server caps its replies
+		more, err := c.existing(ctx, ids)
+		return append(found, more...), err
+	}
 	answers, err := askEach(ctx, c.session, len(ids), func(ctx context.Context, i int) (bool, error) { return c.exists(ctx, ids[i]) })
 	for i, exists := range answers {
 		if exists {

@@ -143,7 +143,7 @@ func TestCatalogsVerifyUnderTheirFilters(t *testing.T) {
 		before := meter.Total()
 		wantOffered(t, at(other, collectors.CSW{}), refs)
 		wantRequests(t, meter, before)
-		wantRequests(t, otherMeter, 0)
+		wantRequests(t, otherMeter, 1) // whether a CSW's capabilities name the first host
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -14,18 +15,21 @@ type csw struct {
 	store      *store
 	recordSize int
 
-	pycsw        bool
-	deegree      bool
-	maxMatches   int // how many records are counted from a page's start; 0 for all
-	transactions bool
-	refuseSort   bool
-	pageCap      int // applied in silence; 0 for none
-	window       int // the last position that can be asked for; 0 for none
-	failPastEnd  bool
-	onPoison     poisonPolicy
-	nextRecord   func(start, returned, matched int) int
-	modified     func(*Entry) time.Time
-	hoisted      []string // declarations that move from the records to the envelope
+	pycsw         bool
+	deegree       bool
+	maxMatches    int // how many records are counted from a page's start; 0 for all
+	transactions  bool
+	refuseSort    bool
+	countCap      int    // the most that is counted; 0 for all
+	banner        string // the comment that starts each reply
+	offers19115_3 bool
+	pageCap       int // applied in silence; 0 for none
+	window        int // the last position that can be asked for; 0 for none
+	failPastEnd   bool
+	onPoison      poisonPolicy
+	nextRecord    func(start, returned, matched int) int
+	modified      func(*Entry) time.Time
+	hoisted       []string // declarations that move from the records to the envelope
 }
 
 // A poisonPolicy is what becomes of a record that cannot be given as asked.
@@ -62,11 +66,12 @@ func onePastEnd(start, returned, matched int) int {
 type audience struct {
 	signedIn bool
 	portal   string // empty for the whole catalog
+	language string // empty for all
 }
 
 func (a audience) mayView(e *Entry) bool { return a.signedIn || !e.Private }
 func (a audience) finds(e *Entry) bool {
-	return a.mayView(e) && (a.portal == "" || a.portal == e.Portal)
+	return a.mayView(e) && (a.portal == "" || a.portal == e.Portal) && (a.language == "" || a.language == cmp.Or(e.Language, "eng"))
 }
 
 // A cswOperation writes the root element of its reply.
@@ -76,7 +81,7 @@ type cswOperation func(*bytes.Buffer, *cswRequest) *exception
 func (c *csw) serve(w http.ResponseWriter, r *http.Request, caller audience, transact cswOperation) {
 	buf := borrowBuffer()
 	defer buffers.Put(buf)
-	buf.WriteString(xmlDeclaration + when(c.pycsw, "<!-- pycsw 2.6.2 -->\n"))
+	buf.WriteString(xmlDeclaration + c.banner)
 	prolog := buf.Len()
 
 	request, x := readCSWRequest(r)
@@ -92,6 +97,8 @@ func (c *csw) serve(w http.ResponseWriter, r *http.Request, caller audience, tra
 		x = c.getRecords(buf, request, caller)
 	case request.operation == "GetRecordById":
 		x = c.getRecordByID(buf, request, caller)
+	case request.operation == "GetRepositoryItem" && c.pycsw:
+		x = c.getRepositoryItem(buf, request)
 	case request.operation == "Transaction" && request.root != nil && transact != nil:
 		x = transact(buf, request)
 	default:
@@ -149,20 +156,20 @@ func (c *csw) getRecords(buf *bytes.Buffer, request *cswRequest, caller audience
 		return invalid("maxrecords", "startPosition and maxRecords must be positive")
 	}
 	found, x := c.search(request, caller)
+	matched := min(len(found), cmp.Or(c.countCap, len(found)))
 	switch {
 	case x != nil:
 		return x
 	case c.window > 0 && start-1+size > c.window:
 		return failure("", "java.lang.RuntimeException: "+windowExceeded(c.window))
-	case c.failPastEnd && start > max(len(found), 1):
-		return failure("", fmt.Sprintf("Start position (%d) can't be greater than number of matching records (%d).", start, len(found)))
+	case c.failPastEnd && start > max(matched, 1):
+		return failure("", fmt.Sprintf("Start position (%d) can't be greater than number of matching records (%d).", start, matched))
 	case request.resultType != "results":
 		size = 0
 	case c.pageCap > 0:
 		size = min(size, c.pageCap)
 	}
 
-	matched := len(found)
 	if c.maxMatches > 0 {
 		size, matched = min(size, c.maxMatches), start-1+len(page(found, start-1, c.maxMatches))
 	}
@@ -209,10 +216,19 @@ func (c *csw) getRecordByID(buf *bytes.Buffer, request *cswRequest, caller audie
 	return x
 }
 
+// getRepositoryItem is pycsw's way to a record as it is stored.
+func (c *csw) getRepositoryItem(buf *bytes.Buffer, request *cswRequest) *exception {
+	if len(request.ids) == 0 || c.store.lookup(request.ids[0]) == nil {
+		return &exception{"NotFound", "id", "No repository item found"}
+	}
+	embed(buf, c.store.lookup(request.ids[0]).Record(c.recordSize), nil)
+	return nil
+}
+
 func (c *csw) envelopeNamespaces() string { return xmlnsCSW + strings.Join(c.hoisted, "") }
 
 func (c *csw) writeRecords(buf *bytes.Buffer, entries []*Entry, request *cswRequest, policy poisonPolicy) (returned int, x *exception) {
-	output := map[string]string{"": "csw", nsCSW: "csw", nsGMD: "gmd", "own": when(!c.pycsw, "own")}[request.outputSchema]
+	output := map[string]string{"": "csw", nsCSW: "csw", nsGMD: "gmd", "own": when(!c.pycsw, "own"), nsMDB: when(c.offers19115_3, "mdb")}[request.outputSchema]
 	if output == "" {
 		return 0, invalid("outputschema", "Invalid outputSchema parameter value: "+request.outputSchema)
 	}
@@ -220,23 +236,39 @@ func (c *csw) writeRecords(buf *bytes.Buffer, entries []*Entry, request *cswRequ
 	defer buffers.Put(record)
 	for _, e := range entries {
 		switch schema := c.convert(e, output); {
+		case c.pycsw && output != "csw" && schema != "" && schema != e.Schema:
+			buf.WriteString(madeUpRecord(e, schema))
 		case schema != "":
 			record.Reset()
 			e.write(record, form{schema: schema, size: c.recordSize, brief: request.elementSet != "full"})
-			embed(buf, record.Bytes(), c.hoisted)
+			embed(buf, c.transform(record.Bytes(), output), c.hoisted)
 		case policy == dropSilently:
 			continue
 		case policy == leaveComment:
 			fmt.Fprintf(buf, "<!-- %s -->\n", unsupportedOutput(e, output))
 		default:
-			return 0, failure("", unsupportedOutput(e, output))
+			return 0, invalid("OutputSchema", unsupportedOutput(e, output))
 		}
 		returned++
 	}
 	return returned, nil
 }
 
+var profileElement = regexp.MustCompile(`(?s)<\w+:\w+([^<>]*) gco:isoType="([\w:]+)"([^<>]*)>(.*)</\w+:\w+>`)
+
+// transform gives a profile's root its base name, as GeoNetwork's stylesheets do even
+// for the record's own schema.
+func (c *csw) transform(record []byte, output string) []byte {
+	if output != "own" {
+		return record
+	}
+	return profileElement.ReplaceAll(record, []byte("<$2$1$3>$4</$2>"))
+}
+
 func unsupportedOutput(e *Entry, output string) string {
+	if e.Poison {
+		return fmt.Sprintf("Error occurred while transforming metadata with id '%d' using '%s-full.xsl'.", e.ID, output)
+	}
 	return fmt.Sprintf("OutputSchema '%s' not supported for metadata with '%d' (%s)", output, e.ID, e.Schema)
 }
 
@@ -247,6 +279,8 @@ func (c *csw) convert(e *Entry, output string) Schema {
 		return ""
 	case output == "csw":
 		return cswRecord
+	case output == "mdb":
+		return ISO19115_3
 	case output == "own", e.Schema == ISO19115_2:
 		return e.Schema
 	case !c.pycsw && (e.Schema == DublinCore || e.Schema == FeatureCatalogue):

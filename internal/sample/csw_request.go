@@ -168,6 +168,8 @@ func (c *csw) compileFilter(operator *etree.Element) (predicate, error) {
 		return func(e *Entry) bool { return e.UUID == literal }, nil
 	case property == "parentidentifier" && tag == "PropertyIsEqualTo":
 		return func(e *Entry) bool { return e.Parent == literal }, nil
+	case property == "modified" && c.pycsw:
+		return stampedAsText(dateComparisons[tag], literal), nil
 	case property == "modified":
 		return dated(c.modified, dateComparisons[tag], literal)
 	}

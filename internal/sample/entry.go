@@ -33,6 +33,7 @@ type Entry struct {
 	// beside any approved entry with the same UUID.
 	Private, Template, Draft bool
 	Portal                   string // that shows the entry, besides srv
+	Language                 string // that it is indexed in; the default is eng
 
 	// XML, if set, is served in place of a generated record.
 	XML []byte
@@ -147,7 +148,7 @@ func publishedEntry(root *etree.Element, xml []byte) Entry {
 		e.Schema = ISO19139
 	case nsGMI + " MI_Metadata":
 		e.Schema = ISO19115_2
-	case "http://standards.iso.org/iso/19115/-3/mdb/2.0 MD_Metadata":
+	case nsMDB + " MD_Metadata":
 		e.Schema = ISO19115_3
 	}
 	return e

@@ -18,10 +18,12 @@ const (
 	GeoNetwork26  GeoNetworkVersion = "2.6.4"
 	GeoNetwork210 GeoNetworkVersion = "2.10.4"
 	GeoNetwork312 GeoNetworkVersion = "3.12.0"
+	GeoNetwork42  GeoNetworkVersion = "4.2.0"
 	GeoNetwork44  GeoNetworkVersion = "4.4.10"
 )
 
-func (v GeoNetworkVersion) hasAPI() bool { return v == GeoNetwork312 || v == GeoNetwork44 }
+func (v GeoNetworkVersion) hasAPI() bool    { return v == GeoNetwork312 || v.isElastic() }
+func (v GeoNetworkVersion) isElastic() bool { return v == GeoNetwork42 || v == GeoNetwork44 }
 
 // GeoNetworkOptions configures a [GeoNetwork]. The zero value is a working 4.4
 // at /geonetwork.
@@ -39,6 +41,7 @@ type GeoNetworkOptions struct {
 	Window      int  // of Elasticsearch on 4.4; the default is 15,000
 	BlockSearch bool // a proxy answers the native search with 403
 	EmptySearch bool // the native search answers 200 with no body
+	OneLanguage bool // a search finds only the entries in the language of its URL; for 2.10 and 3.12
 	DisableCSW  bool
 	AlwaysInfo  bool // every download outside CSW carries geonet:info
 	GuardPublic bool // deleting a public record takes a higher profile than the account's
@@ -65,6 +68,9 @@ func NewGeoNetwork(options GeoNetworkOptions) *GeoNetwork {
 	g := &GeoNetwork{store: newStore(), options: options, session: rand.Text()}
 	g.csw = csw{store: g.store, recordSize: options.RecordSize, nextRecord: zeroIfOnlyPage, modified: (*Entry).stamp, hoisted: []string{xmlnsXSI}}
 	switch options.Version {
+	case GeoNetwork42:
+		g.csw.countCap = 10_000
+		fallthrough
 	case GeoNetwork44:
 		g.csw.failPastEnd, g.csw.window, g.csw.modified = true, options.Window, (*Entry).changed
 	case GeoNetwork312:
@@ -108,6 +114,9 @@ func (g *GeoNetwork) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if version.hasAPI() && slices.Contains(g.options.Portals, portal) {
 		c.portal = portal
 	}
+	if g.options.OneLanguage {
+		c.language = segment
+	}
 	switch {
 	case portal == "":
 		sendPage(w, http.StatusOK, "Example Ocean Catalog", "Search the catalog.")
@@ -115,7 +124,7 @@ func (g *GeoNetwork) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		sendLoginPage(w)
 	case portal != "srv" && c.portal == "" && version == GeoNetwork44 && service != "":
 		redirectKeepingQuery(c, base+"/srv/"+rest, http.StatusFound)
-	case portal != "srv" && c.portal == "":
+	case portal != "srv" && c.portal == "" && (!version.hasAPI() || service == ""): // else it goes unfiltered
 		g.deny(c)
 	case version.hasAPI() && !passesXSRF(r, service):
 		g.issueXSRFToken(w)

@@ -14,16 +14,20 @@ import (
 
 // serveAPI answers /srv/api/{path}. The path is still escaped.
 func (g *GeoNetwork) serveAPI(c call, path string) {
-	v4 := g.options.Version == GeoNetwork44
+	v4 := g.options.Version.isElastic()
 	if v4 && (path == "me" || path == "site") {
 		g.issueXSRFToken(c.w)
 	}
 	switch {
 	case path == "site":
-		sendJSON(c.w, http.StatusOK, map[string]string{
+		site := map[string]string{
 			"system/platform/version": string(g.options.Version), "system/platform/subVersion": "0",
 			"system/site/name": "Example Ocean Catalog", "system/site/siteId": uuidOf("site"),
-		})
+		}
+		if c.portal != "" {
+			site["node/id"] = c.portal
+		}
+		sendJSON(c.w, http.StatusOK, site)
 	case path == "me" && c.signedIn:
 		sendJSON(c.w, http.StatusOK, map[string]string{"id": "1", "username": g.options.Username, "profile": "Administrator"})
 	case path == "me":

@@ -19,7 +19,7 @@ func (g *GeoNetwork) serveService(c call, service string) {
 		g.csw.serve(c.w, c.r, c.audience, nil)
 	case service == "catalog.search" || service == "main.home":
 		sendPage(c.w, http.StatusOK, "Example Ocean Catalog", "Search the catalog.")
-	case version == GeoNetwork44:
+	case version.isElastic():
 		g.deny(c)
 	case service == "q" || service == "xml.search":
 		g.serveSearch(c, g.searchLucene)

@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +19,10 @@ type PycswOptions struct {
 	PageCap    int  // cuts maxRecords in silence; the default is 10
 	RecordSize int  // grows each ISO record to about this many bytes
 	RefuseSort bool // any sortBy is an ExceptionReport
+
+	// Version3 makes it 3.0 instead of 2.6. Only that can store ISO 19115-3, and with
+	// Profile19115_3 it also offers that as an output schema.
+	Version3, Profile19115_3 bool
 
 	// BrokenGzip compresses replies for clients that accept it and keeps the
 	// uncompressed Content-Length, as pycsw 2.6.2 does.
@@ -44,15 +49,17 @@ type Pycsw struct {
 func NewPycsw(options PycswOptions) *Pycsw {
 	p := &Pycsw{store: newStore(), options: options}
 	p.csw = csw{
-		store:        p.store,
-		recordSize:   options.RecordSize,
-		pycsw:        true,
-		transactions: options.Transactions,
-		refuseSort:   options.RefuseSort,
-		pageCap:      cmp.Or(options.PageCap, 10),
-		nextRecord:   onePastEnd,
-		modified:     (*Entry).stamp,
-		hoisted:      []string{xmlnsXSI, xmlnsGMD, xmlnsGCO, xmlnsGML, xmlnsXLink, xmlnsDC, xmlnsDCT},
+		store:         p.store,
+		recordSize:    options.RecordSize,
+		pycsw:         true,
+		banner:        "<!-- pycsw " + cmp.Or(when(options.Version3, "3.0-dev"), "2.6.2") + " -->\n",
+		offers19115_3: options.Profile19115_3,
+		transactions:  options.Transactions,
+		refuseSort:    options.RefuseSort,
+		pageCap:       cmp.Or(options.PageCap, 10),
+		nextRecord:    onePastEnd,
+		modified:      (*Entry).stamp,
+		hoisted:       []string{xmlnsXSI, xmlnsGMD, xmlnsGCO, xmlnsGML, xmlnsXLink, xmlnsDC, xmlnsDCT},
 	}
 	return p
 }
@@ -95,6 +102,30 @@ type compressedReply struct {
 }
 
 func (r compressedReply) Write(p []byte) (int, error) { return r.compressor.Write(p) }
+
+const nsMDB = "http://standards.iso.org/iso/19115/-3/mdb/2.0"
+
+// madeUpRecord is what pycsw sends for an entry that it stores in another schema.
+func madeUpRecord(e *Entry, schema Schema) string {
+	id, title := leaf("gco:CharacterString", escape(e.UUID)), leaf("gco:CharacterString", escape(e.Title))
+	space, xsd, identifier := nsGMD, "profiles/apiso/1.0.0/apiso.xsd", nest("fileIdentifier", id)
+	if schema == ISO19115_3 {
+		space, xsd, identifier = nsMDB, "csw.xsd", nest("metadataIdentifier > MD_Identifier > code", id)
+	}
+	return nest(`MD_Metadata xmlns="`+space+`" xsi:schemaLocation="`+space+` http://schemas.opengis.net/csw/2.0.2/`+xsd+`"`, identifier,
+		nest(`identificationInfo > MD_DataIdentification id="`+escape(e.UUID)+`" > citation > CI_Citation > title`, title))
+}
+
+var dateStampText = regexp.MustCompile(`dateStamp>\s*<[^>]+>([^<]*)`)
+
+// stampedAsText compares the dateStamp as it is written, as pycsw's database does. The
+// operator is gt, gte, lt or lte.
+func stampedAsText(operator, literal string) predicate {
+	return func(e *Entry) bool {
+		stamp := dateStampText.FindSubmatch(e.Record(0))
+		return stamp != nil && slices.Contains(outcomes[operator], strings.Compare(string(stamp[1]), literal))
+	}
+}
 
 // transact runs inserts, then updates, then deletes, whatever their order in the
 // request. It stops at the first refusal and undoes nothing.

@@ -157,16 +157,18 @@ func anyOf(conditions ...predicate) predicate {
 
 func intersecting(box Box) predicate { return func(e *Entry) bool { return e.Box.Intersects(box) } }
 
+// outcomes are the results of a comparison that meet each operator.
+var outcomes = map[string][]int{"gt": {1}, "gte": {0, 1}, "lt": {-1}, "lte": {-1, 0}}
+
 // dated compares a date of each entry with a literal. The operator is gt, gte,
 // lt or lte.
 func dated(date func(*Entry) time.Time, operator, literal string) (predicate, error) {
-	outcomes := map[string][]int{"gt": {1}, "gte": {0, 1}, "lt": {-1}, "lte": {-1, 0}}[operator]
-	if outcomes == nil {
+	if outcomes[operator] == nil {
 		return nil, fmt.Errorf("unknown comparison %q", operator)
 	}
 	for _, layout := range []string{time.RFC3339, zonelessTime, time.DateOnly} {
 		if limit, err := time.Parse(layout, literal); err == nil {
-			return func(e *Entry) bool { return slices.Contains(outcomes, date(e).Compare(limit)) }, nil
+			return func(e *Entry) bool { return slices.Contains(outcomes[operator], date(e).Compare(limit)) }, nil
 		}
 	}
 	return nil, fmt.Errorf("failed to parse date %q", literal)

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/harvest/harvest/internal/fetch"
 )
@@ -42,6 +43,24 @@ func ParseEndpoint(text string) (endpoint *url.URL, id string, err error) {
 	return endpoint, id, nil
 }
 
+// ServicePath tells apart the services of one host.
+func ServicePath(endpoint *url.URL) string {
+	path := strings.TrimRight(endpoint.Path, "/")
+	if endpoint.RawQuery != "" {
+		path += "?" + endpoint.RawQuery
+	}
+	return path
+}
+
+// serviceName is the same for every request to one service, and empty if the URL is unusable.
+func serviceName(request string) string {
+	endpoint, _, err := ParseEndpoint(request)
+	if err != nil {
+		return ""
+	}
+	return fetch.HostName(endpoint) + ServicePath(endpoint)
+}
+
 // Client asks one service for records in one schema. It is safe for concurrent use.
 type Client struct {
 	HTTP HTTP
@@ -55,23 +74,40 @@ type Client struct {
 	MaxRecordSize int64
 	MaxDepth      int
 
-	batchSize batchSize
+	// WantsOriginals has a search replace the records that pycsw makes up, where it can.
+	WantsOriginals bool
+
+	routes          map[route]string // that differ from URL
+	batchSize       batchSize
+	lacksISO19115_3 atomic.Bool
+}
+
+// with returns a client like c for another URL or schema.
+func (c *Client) with(url, schema string) *Client {
+	return &Client{
+		HTTP: c.HTTP, URL: url, Schema: schema, routes: c.routes, WantsOriginals: c.WantsOriginals,
+		MaxReplySize: c.MaxReplySize, MaxRecordSize: c.MaxRecordSize, MaxDepth: c.MaxDepth,
+	}
 }
 
 // Fit returns how many records are likely to fit into one reply.
 func (c *Client) Fit() int { return c.batchSize.fit() }
 
 // RecordURL returns a URL whose reply holds just the record with that identifier.
-func (c *Client) RecordURL(id string) string {
+func (c *Client) RecordURL(id string) string { return c.recordURL(id, dialect{}) }
+
+func (c *Client) recordURL(id string, wording dialect) string {
 	if strings.Contains(id, ",") { // GetRecordById would take it for a list
-		return c.url(getRecords{filter: Filter{IDs: []string{id}}, schema: c.Schema, resultType: "results", start: 1, count: 1}.parameters())
+		wording.unsorted = true
+		query := getRecords{dialect: wording, filter: Filter{IDs: []string{id}}, schema: c.Schema, resultType: "results", start: 1, count: 1}
+		return withQuery(c.address(searchByGET), query.parameters())
 	}
 	query := parameters("GetRecordById", c.Schema)
 	query.Set("id", id)
-	return c.url(query)
+	return withQuery(c.address(byIDByGET), query)
 }
 
-var identifierTest = regexp.MustCompile(`>dc:identifier</ogc:PropertyName><ogc:Literal>([^<]*)<`)
+var identifierTest = regexp.MustCompile(`>(?:` + CoreIdentifier + `|` + ISOIdentifier + `)</ogc:PropertyName><ogc:Literal>([^<]*)<`)
 
 // RecordID undoes [Client.RecordURL]. It returns "" for a URL that names no record.
 func RecordID(recordURL string) string {
@@ -83,24 +119,50 @@ func RecordID(recordURL string) string {
 	return query.Get("id")
 }
 
+// Serves reports whether a record's URL is at this client's service.
+func (c *Client) Serves(recordURL string) bool {
+	service := serviceName(recordURL)
+	return service == serviceName(c.address(byIDByGET)) || service == serviceName(c.address(searchByGET))
+}
+
 // ByID returns the records that the server has of those asked for, in any
 // order, or [ErrTooMany].
 func (c *Client) ByID(ctx context.Context, ids ...string) ([]Result, error) {
-	page, err := c.exchange(ctx, c.post(getRecordByID(c.Schema, ids)), byIDResponse, len(ids))
+	page, err := c.exchange(ctx, post(c.address(byIDByPOST), getRecordByID(c.Schema, ids)), byIDResponse, len(ids))
 	return page.Items, err
 }
 
-func (c *Client) url(query url.Values) string {
+// Count returns how many records the service has.
+func (c *Client) Count(ctx context.Context) (int, error) {
+	return c.count(ctx, getRecords{dialect: dialect{unsorted: true}, start: 1})
+}
+
+// count asks for a query's total in a way that no bad record can make fail: GeoNetwork
+// converts records even to count them, and can give them all as Dublin Core.
+func (c *Client) count(ctx context.Context, query getRecords) (int, error) {
+	query.schema, query.resultType, query.count = Namespace, "hits", 1
+	page, err := c.getRecords(ctx, query)
+	return page.Total, err
+}
+
+func (c *Client) getRecords(ctx context.Context, query getRecords) (Page, error) {
+	if query.get {
+		return c.exchange(ctx, fetch.Request{URL: withQuery(c.address(searchByGET), query.parameters())}, recordsResponse, query.count)
+	}
+	return c.exchange(ctx, post(c.address(searchByPOST), query.xml()), recordsResponse, query.count)
+}
+
+func withQuery(address string, query url.Values) string {
 	separator := "?"
-	if strings.Contains(c.URL, "?") {
+	if strings.Contains(address, "?") {
 		separator = "&"
 	}
 	// Not every server reads a plus as a space.
-	return c.URL + separator + strings.ReplaceAll(query.Encode(), "+", "%20")
+	return address + separator + strings.ReplaceAll(query.Encode(), "+", "%20")
 }
 
-func (c *Client) post(body []byte) fetch.Request {
-	return fetch.Request{Method: http.MethodPost, URL: c.URL, Body: body, Header: http.Header{"Content-Type": {"application/xml; charset=UTF-8"}}}
+func post(address string, body []byte) fetch.Request {
+	return fetch.Request{Method: http.MethodPost, URL: address, Body: body, Header: http.Header{"Content-Type": {"application/xml; charset=UTF-8"}}}
 }
 
 // exchange sends a request for count records. Only a single one may make the

@@ -74,7 +74,7 @@ func TestCapturedRepliesWithoutISO(t *testing.T) {
 
 func TestAnUnknownSchemaIsNotBlamedOnRecords(t *testing.T) {
 	_, err := new(Client).parse([]byte(`<ExceptionReport><Exception locator="outputschema">Invalid</Exception></ExceptionReport>`), recordsResponse)
-	if !errors.Is(err, errSchema) || stylesAfter(err) != nil {
+	if !errors.Is(err, errSchema) || turnedDown(err) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -92,7 +92,7 @@ func TestFilterKeepsTextAsText(t *testing.T) {
 		for _, literal := range root.SelectElements(".//ogc:Literal") {
 			got = append(got, literal.InnerText())
 		}
-		if want := []string{`*</ogc:Literal>&\**`, `*a_b\?*`, "2024-01-31", "2024-02-01T12:00:00Z"}; !slices.Equal(got, want) {
+		if want := []string{`*</ogc:Literal>&\**`, `*a_b\?*`, "2024-01-31", "2024-02-01"}; !slices.Equal(got, want) {
 			t.Errorf("literals = %q, want %q", got, want)
 		}
 	}

@@ -51,8 +51,8 @@ func isWebPage(err error) bool {
 	return ok && strings.HasPrefix(unexpected.Got, "an HTML page")
 }
 
-// unconvertibleError is GeoNetwork's refusal of a record that has no form in
-// the output schema.
+// unconvertibleError is GeoNetwork's refusal of a record that it cannot put into the
+// output schema. schema is empty if a conversion exists and has failed.
 type unconvertibleError struct {
 	error
 	id, schema string
@@ -60,8 +60,11 @@ type unconvertibleError struct {
 
 func (e *unconvertibleError) Unwrap() error { return e.error }
 
+const apostrophe = `(?:'|&apos;|&#39;)`
+
 var (
-	unconvertibleText = regexp.MustCompile(`not supported for metadata with (?:'|&apos;|&#39;)(.*?)(?:'|&apos;|&#39;) \(([^)]+)\)`)
+	unconvertibleText = regexp.MustCompile(`[Mm]etadata with (?:id )?` + apostrophe + `(.*?)` + apostrophe + `(?: \(([^)]+)\))?`)
+	positionText      = regexp.MustCompile(`(?i)start ?position`)
 	schemaLocator     = regexp.MustCompile(`(?i)locator=["']outputschema["']`)
 
 	errSchema = errors.New("the service's capabilities list the output schemas that it offers")

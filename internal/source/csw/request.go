@@ -31,9 +31,10 @@ type Box struct{ West, South, East, North float64 }
 
 // Filter narrows a search. The zero value matches every record.
 type Filter struct {
-	IDs           []string // one must be the record's
-	Text          string   // every word must occur
-	Boxes         []Box    // one must be touched
+	IDs   []string // one must be the record's
+	Text  string   // every word must occur
+	Boxes []Box    // one must be touched
+	// After and Before are sent as days, since many servers compare dates as text.
 	After, Before time.Time
 }
 
@@ -42,14 +43,14 @@ type Filter struct {
 var likeEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`)
 
 // xml returns the ogc:Filter element with those attributes, or "" for the zero Filter.
-func (f Filter) xml(attributes string) string {
+func (f Filter) xml(identifier, attributes string) string {
 	var tests, boxes []string
 	compare := func(operator, attributes, property, literal string) {
 		tests = append(tests, fmt.Sprintf(`<ogc:%s%s><ogc:PropertyName>%s</ogc:PropertyName><ogc:Literal>%s</ogc:Literal></ogc:%[1]s>`,
 			operator, attributes, property, xmlscan.Escape(literal)))
 	}
 	for _, id := range f.IDs {
-		compare("PropertyIsEqualTo", "", "dc:identifier", id)
+		compare("PropertyIsEqualTo", "", identifier, id)
 	}
 	if len(tests) > 0 {
 		tests = []string{combine("Or", tests)}
@@ -58,10 +59,10 @@ func (f Filter) xml(attributes string) string {
 		compare("PropertyIsLike", ` wildCard="*" singleChar="?" escapeChar="\"`, "csw:AnyText", "*"+likeEscaper.Replace(word)+"*")
 	}
 	if !f.After.IsZero() {
-		compare("PropertyIsGreaterThanOrEqualTo", "", "apiso:Modified", dateLiteral(f.After))
+		compare("PropertyIsGreaterThanOrEqualTo", "", "apiso:Modified", f.After.Format(time.DateOnly))
 	}
 	if !f.Before.IsZero() {
-		compare("PropertyIsLessThan", "", "apiso:Modified", dateLiteral(f.Before))
+		compare("PropertyIsLessThan", "", "apiso:Modified", f.Before.Format(time.DateOnly))
 	}
 	for _, b := range f.Boxes {
 		// Servers disagree on the axis order of EPSG:4326, but not on that of CRS84.
@@ -86,48 +87,42 @@ func combine(operator string, operands []string) string {
 	return "<ogc:" + operator + ">" + strings.Join(operands, "") + "</ogc:" + operator + ">"
 }
 
-// dateLiteral writes midnight as a bare date. Servers that compare dates as text
-// would otherwise put a record stamped with just that date before it.
-func dateLiteral(t time.Time) string {
-	return strings.TrimSuffix(t.UTC().Format(time.RFC3339), "T00:00:00Z")
-}
-
 // getRecords is one request for a page.
 type getRecords struct {
+	dialect
 	filter       Filter
 	schema       string
 	resultType   string
-	sorted       bool
 	start, count int
 }
 
 func (r getRecords) xml() []byte {
 	body := fmt.Appendf(nil, `%s<csw:GetRecords %s service="CSW" version="2.0.2" resultType="%s" outputSchema="%s" startPosition="%d" maxRecords="%d">`+
-		`<csw:Query typeNames="gmd:MD_Metadata"><csw:ElementSetName>full</csw:ElementSetName>`,
-		xmlscan.Declaration, declarations, r.resultType, xmlscan.Escape(r.schema), r.start, r.count)
-	if filter := r.filter.xml(""); filter != "" {
+		`<csw:Query typeNames="%s"><csw:ElementSetName>full</csw:ElementSetName>`,
+		xmlscan.Declaration, declarations, r.resultType, xmlscan.Escape(r.schema), r.start, r.count, r.typeName())
+	if filter := r.filter.xml(r.identifier(), ""); filter != "" {
 		body = fmt.Appendf(body, `<csw:Constraint version="1.1.0">%s</csw:Constraint>`, filter)
 	}
-	if r.sorted {
-		body = append(body, `<ogc:SortBy><ogc:SortProperty><ogc:PropertyName>dc:identifier</ogc:PropertyName>`+
-			`<ogc:SortOrder>ASC</ogc:SortOrder></ogc:SortProperty></ogc:SortBy>`...)
+	if !r.unsorted {
+		body = fmt.Appendf(body, `<ogc:SortBy><ogc:SortProperty><ogc:PropertyName>%s</ogc:PropertyName>`+
+			`<ogc:SortOrder>ASC</ogc:SortOrder></ogc:SortProperty></ogc:SortBy>`, r.identifier())
 	}
 	return append(body, `</csw:Query></csw:GetRecords>`...)
 }
 
 func (r getRecords) parameters() url.Values {
 	query := parameters("GetRecords", r.schema)
-	query.Set("typeNames", "gmd:MD_Metadata")
+	query.Set("typeNames", r.typeName())
 	query.Set("resultType", r.resultType)
 	query.Set("startPosition", strconv.Itoa(r.start))
 	query.Set("maxRecords", strconv.Itoa(r.count))
-	if filter := r.filter.xml(" " + declarations); filter != "" {
+	if filter := r.filter.xml(r.identifier(), " "+declarations); filter != "" {
 		query.Set("constraintLanguage", "FILTER")
 		query.Set("constraint_language_version", "1.1.0")
 		query.Set("constraint", filter)
 	}
-	if r.sorted {
-		query.Set("sortBy", "dc:identifier:A")
+	if !r.unsorted {
+		query.Set("sortBy", r.identifier()+":A")
 	}
 	return query
 }

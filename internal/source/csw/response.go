@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"html"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,10 +30,19 @@ type Result struct {
 	// NotISO is the schema or root element of a record that is not ISO.
 	NotISO string
 	Err    error
+
+	// ID is the record's identifier, or what else the server calls it. It may be empty.
+	ID string
 	// Position counts from 1 through a search.
 	Position int
+	// MadeUp says that the server stores the record in another schema, and has
+	// built this one from a few of its fields.
+	MadeUp bool
+	// URL is set if the record had to be fetched apart from its page.
+	URL string
 
-	sum digest.Sum
+	sum             digest.Sum
+	mayBeISO19115_3 bool // as stored, if it is made up
 }
 
 // Identity is a hash of the content, as records may share an identifier or lack one.
@@ -56,9 +68,11 @@ func (c *Client) parse(body []byte, shape response) (Page, error) {
 	wanted := "a CSW " + shape.root
 	s := xmlscan.New(bytes.NewReader(body), cmp.Or(c.MaxDepth, xmlscan.DefaultMaxDepth)+shape.depth)
 	defer s.Close()
-	page := Page{Total: -1}
+	page, pycsw := Page{Total: -1}, 0
 	for s.Scan() {
 		switch {
+		case s.Kind() == xmlscan.Comment && pycsw == 0:
+			_, _ = fmt.Sscanf(strings.TrimSpace(string(s.AppendText(nil))), "pycsw %d", &pycsw) // its major version
 		case s.Kind() != xmlscan.Start:
 		case s.Depth() == 1 && string(s.Local()) != shape.root:
 			return Page{}, refusal(body, reply.Unexpected(body, wanted))
@@ -72,6 +86,10 @@ func (c *Client) parse(body []byte, shape response) (Page, error) {
 	if err := s.Err(); err != nil {
 		return Page{}, reply.Explain(body, wanted, err)
 	}
+	for i, result := range page.Items {
+		page.Items[i].MadeUp = pycsw > 0 && result.Record != nil && isMadeUp(result.Record)
+		page.Items[i].mayBeISO19115_3 = pycsw >= 3
+	}
 	if shape == recordsResponse && page.Total < 0 {
 		return Page{}, errors.New("the reply does not say how many records match")
 	}
@@ -81,6 +99,7 @@ func (c *Client) parse(body []byte, shape response) (Page, error) {
 // results reads the children of the element that has just started. A fault is
 // left in the scanner.
 func (c *Client) results(s *xmlscan.Scanner, body []byte) (results []Result) {
+	returned, _ := strconv.Atoi(strings.TrimSpace(s.Attr("", "numberOfRecordsReturned"))) // zero if it is not stated
 	for s.Scan() && s.Kind() != xmlscan.End {
 		switch s.Kind() {
 		case xmlscan.Start:
@@ -88,15 +107,27 @@ func (c *Client) results(s *xmlscan.Scanner, body []byte) (results []Result) {
 			if document, err := s.Cut(body); err == nil {
 				results = append(results, c.record(document, root))
 			}
-		case xmlscan.Comment: // GeoNetwork 3 leaves one in the place of a record
-			text := s.AppendText(nil)
-			if result, ok := leftOut(refusal(text, fmt.Errorf("the server left the record out, saying %.300q", text))); ok {
-				results = append(results, result)
+		case xmlscan.Comment: // GeoNetwork leaves one in the place of a record
+			text := bytes.TrimSpace(s.AppendText(nil))
+			err := fmt.Errorf("the server left the record out, saying %.300q", text)
+			result, ok := leftOut(refusal(text, err))
+			if !ok {
+				result = Result{Err: remarkError{err}, sum: digest.Bytes(text)}
 			}
+			results = append(results, result)
 		}
 	}
-	return results
+	if len(results) == returned {
+		return results
+	}
+	return slices.DeleteFunc(results, func(result Result) bool { return errors.As(result.Err, new(remarkError)) })
 }
+
+// remarkError is a comment in unknown words. It stands for a record only if the
+// server counts it as one.
+type remarkError struct{ error }
+
+var anyIdentifier = regexp.MustCompile(`<(?:\w+:)?identifier(?:\s[^>]*)?>([^<]{1,200})<`)
 
 func (c *Client) record(document []byte, root string) Result {
 	result := Result{sum: digest.Bytes(document)}
@@ -105,9 +136,13 @@ func (c *Client) record(document []byte, root string) Result {
 		return result
 	}
 	record, err := iso.Parse(document, c.MaxDepth)
-	if _, notISO := errors.AsType[*reply.UnexpectedError](err); notISO {
+	if _, notISO := errors.AsType[*reply.UnexpectedError](err); notISO && !strings.Contains(root, "Exception") {
 		result.NotISO = root
+		if id := anyIdentifier.FindSubmatch(document); id != nil {
+			result.ID = html.UnescapeString(string(bytes.TrimSpace(id[1])))
+		}
 	} else if result.Err = err; err == nil {
+		result.ID = record.Identifier
 		result.Record, result.Err = record.WithoutGeoNetworkInfo()
 	}
 	return result
@@ -119,7 +154,7 @@ func leftOut(err error) (result Result, ok bool) {
 	if !ok {
 		return Result{}, false
 	}
-	result.sum = digest.Strings(fault.id, fault.schema)
+	result.ID, result.sum = fault.id, digest.Strings(fault.id, fault.schema)
 	if IsISOSchema(fault.schema) {
 		result.Err = err
 	} else {

@@ -68,8 +68,11 @@ type elasticReply struct {
 	TimedOut bool                 `json:"timed_out"`
 	Shards   struct{ Failed int } `json:"_shards"`
 	Hits     struct {
-		Total *struct{ Value int }
-		Hits  []struct {
+		Total *struct {
+			Value    int
+			Relation string
+		}
+		Hits []struct {
 			ID     string `json:"_id"`
 			Sort   json.RawMessage
 			Source struct {
@@ -108,7 +111,7 @@ func parseElastic(body []byte) (page paging.Page[Entry], err error) {
 	case found.TimedOut || found.Shards.Failed > 0:
 		return page, csw.Retryable(errors.New("the catalog's index answered only in part; try again later"))
 	}
-	page.Total = found.Hits.Total.Value
+	page.Total, page.Uncounted = found.Hits.Total.Value, found.Hits.Total.Relation == "gte"
 	for _, hit := range found.Hits.Hits {
 		source := hit.Source
 		page.Items = append(page.Items, Entry{

@@ -22,6 +22,8 @@ type Location struct {
 	Base *url.URL
 	// Portal filters every search. The whole catalog is "srv".
 	Portal string
+	// Language is the code in the URL, if there is one.
+	Language string
 	// VirtualCSW names a filtered CSW endpoint of 2.x or 3.x, such as "csw-inspire".
 	VirtualCSW string
 	// UUID is set if the URL is a record's, or ID if it has the numeric id instead.
@@ -41,6 +43,7 @@ var (
 	landingPage  = regexp.MustCompile(`/(?:index\.(?:html?|jsp)|home|signin|login\.jsp)?/*$`)
 	recordPath   = regexp.MustCompile(`^/(?:api/(?:0\.1/)?records|metadata)/(.+?)(?:/(?:formatters|attachments)(?:/.*)?|/)?$`)
 	recordAnchor = regexp.MustCompile(`^/?(?:metadata|metadraf)/([^?]+?)(?:/(?:formatters|tab)/.*|/)?(?:\?.*)?$`)
+	languageCode = regexp.MustCompile(`^/([a-z]{2,3})/`)
 	virtualCSW   = regexp.MustCompile(`^/[a-z]{2,3}/(csw-[\w-]+)/?$`)
 )
 
@@ -55,6 +58,9 @@ func ParseLocation(text string) (Location, error) {
 	at := Location{Portal: portal}
 	if at.Base, err = url.Parse(u.Scheme + "://" + u.Host + base); err != nil {
 		return Location{}, fmt.Errorf("%q is not the URL of a GeoNetwork", fetch.Redact(text))
+	}
+	if code := submatch(languageCode, rest); code != "api" {
+		at.Language = code
 	}
 	if name := submatch(virtualCSW, rest); name != "csw-publication" {
 		at.VirtualCSW = name

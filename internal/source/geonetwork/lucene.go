@@ -16,17 +16,22 @@ import (
 	"github.com/harvest/harvest/internal/source/paging"
 )
 
-// searchLucene lists a catalog of version 2 or 3. Its search takes one box and
-// one uuid, so each is a search of its own.
+// searchLucene lists a catalog of version 2 or 3. Its search takes one box, one
+// uuid and one language, so each is a search of its own.
 func (s *Site) searchLucene(ctx context.Context, query Query) (Entries, error) {
+	if err := s.findLanguages(ctx); err != nil {
+		return nil, err
+	}
 	var searches []Entries
-	for _, criteria := range s.luceneCriteria(query) {
-		pages := paging.Offsets[Entry]{Size: pageSize, Ahead: s.pagesAhead(), Fetch: s.lucenePages(criteria)}
-		first, err := pages.Fetch(ctx, 1, pageSize)
-		if err != nil {
-			return nil, err
+	for _, language := range s.languages {
+		for _, criteria := range s.luceneCriteria(query) {
+			pages := paging.Offsets[Entry]{Size: pageSize, Ahead: s.pagesAhead(), Fetch: s.lucenePages(language, criteria)}
+			first, err := pages.Fetch(ctx, 1, pageSize)
+			if err != nil {
+				return nil, err
+			}
+			searches = append(searches, pages.All(ctx, first))
 		}
-		searches = append(searches, pages.All(ctx, first))
 	}
 	if len(searches) == 1 {
 		return searches[0], nil
@@ -78,15 +83,18 @@ func setBox(criteria url.Values, box csw.Box) {
 	}
 }
 
-func (s *Site) lucenePages(criteria url.Values) func(context.Context, int, int) (paging.Page[Entry], error) {
-	return func(ctx context.Context, start, count int) (page paging.Page[Entry], err error) {
-		address := s.service(fmt.Sprintf("q?from=%d&to=%d&%s", start, start+count-1, criteria.Encode()))
-		err = s.ask(ctx, s.request(address, xmlType), func(body []byte) error {
-			page, err = parseLucene(body)
-			return err
-		})
-		return page, err
+func (s *Site) lucenePages(language string, criteria url.Values) func(context.Context, int, int) (paging.Page[Entry], error) {
+	return func(ctx context.Context, start, count int) (paging.Page[Entry], error) {
+		return s.lucenePage(ctx, s.ask, s.serviceIn(language, fmt.Sprintf("q?from=%d&to=%d&%s", start, start+count-1, criteria.Encode())))
 	}
+}
+
+func (s *Site) lucenePage(ctx context.Context, send sender, address string) (page paging.Page[Entry], err error) {
+	err = send(ctx, s.request(address, xmlType), func(body []byte) error {
+		page, err = parseLucene(body)
+		return err
+	})
+	return page, err
 }
 
 func parseLucene(body []byte) (page paging.Page[Entry], err error) {

@@ -24,8 +24,11 @@ type Site struct {
 	Version Version
 
 	client   csw.HTTP
-	language string
+	language string // of the services that do not search
 	signsIn  bool
+
+	languages []string // to search in, once that is settled
+	confined  bool     // to one of them at a time
 }
 
 var errNoPortal = errors.New("the catalog has no such portal and would list all its records instead; check the URL")
@@ -57,7 +60,7 @@ func (s *Site) identify(ctx context.Context) error {
 		request  fetch.Request
 		version  func([]byte) (string, error)
 	}{
-		{"eng", s.request(s.API("site"), jsonType), versionInJSON},
+		{"eng", s.request(s.API("site"), jsonType), s.versionInJSON},
 		{"eng", s.request(s.serviceIn("eng", "xml.info?type=site"), xmlType), versionInXML},
 		{"en", s.request(s.serviceIn("en", "xml.info?type=site"), xmlType), versionInXML},
 	}
@@ -81,11 +84,33 @@ func (s *Site) identify(ctx context.Context) error {
 	return nil
 }
 
-func versionInJSON(body []byte) (string, error) {
+// CheckPortal returns an error if at is certain to name a portal that does not exist.
+func CheckPortal(ctx context.Context, client csw.HTTP, at Location) error {
+	if at.Portal == defaultPortal {
+		return nil
+	}
+	s := &Site{Location: at, client: client}
+	err := s.probe(ctx, s.request(s.API("site"), jsonType), func(body []byte) error {
+		_, err := s.versionInJSON(body)
+		return err
+	})
+	if !errors.Is(err, errNoPortal) {
+		return nil // it need not be a GeoNetwork at all
+	}
+	return err
+}
+
+// versionInJSON also checks the portal. From 3.8 until 4.4's redirect, an unknown one
+// shows only in that the description lacks its id.
+func (s *Site) versionInJSON(body []byte) (string, error) {
 	var site struct {
 		Version string `json:"system/platform/version"`
+		Portal  string `json:"node/id"`
 	}
 	err := decodeJSON(body, "the site's description", &site)
+	if version, _ := parseVersion(site.Version); version.AtLeast(3, 8) && s.Portal != defaultPortal && site.Portal == "" {
+		return "", errNoPortal
+	}
 	return site.Version, err
 }
 
@@ -133,6 +158,9 @@ func (s *Site) post(url, contentType string, body []byte) fetch.Request {
 	return req
 }
 
+// A sender is ask or probe.
+type sender func(ctx context.Context, req fetch.Request, read func(body []byte) error) error
+
 func (s *Site) ask(ctx context.Context, req fetch.Request, read func(body []byte) error) error {
 	return csw.Exchange(ctx, s.client, req, func(body []byte, from *url.URL) error {
 		if s.leftPortal(from) {
@@ -174,6 +202,11 @@ func (s *Site) serviceIn(language, name string) string {
 
 // CSW returns the URL of the catalog's CSW.
 func (s *Site) CSW() string { return s.service(cmp.Or(s.VirtualCSW, "csw")) }
+
+// SearchCSW is like CSW, in the language that the user would search in.
+func (s *Site) SearchCSW() string {
+	return s.serviceIn(s.searchLanguage(), cmp.Or(s.VirtualCSW, "csw"))
+}
 
 // RecordURL returns a URL that gives a record in its own schema and does not
 // count as a view.

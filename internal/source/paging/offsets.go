@@ -34,6 +34,10 @@ type Offsets[T Item] struct {
 	// Divisible, if set, reports whether one item may have caused a page's
 	// error, so that the halves of the page are worth asking for.
 	Divisible func(error) bool
+	// Beyond, if set, returns what there is from start, which is just past the total.
+	// It is for servers whose total may be only a lower bound, and is called on the
+	// goroutine that ranges over the walk.
+	Beyond func(ctx context.Context, start int) (Page[T], error)
 }
 
 // window is a range of positions, and what came of asking for them.
@@ -49,35 +53,64 @@ type window[T Item] struct {
 }
 
 // All yields the items of first, which may hold just the total, and then those
-// of the other pages in order. It goes on after a page that fails.
+// of the other pages in order. It goes on after a page that fails, and follows a
+// total that grows.
 func (o Offsets[T]) All(ctx context.Context, first Page[T]) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		count := newCounter(yield)
 		if !count.begin(first.Total) {
 			return
 		}
-		var workers sync.WaitGroup
-		defer workers.Wait()
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		windows := make(chan *window[T], o.Ahead)
-		workers.Go(func() { o.readAhead(ctx, first, &workers, windows) })
-
-		if _, more := count.add(first); more && o.drain(windows, count) {
-			if err := context.Cause(ctx); err != nil {
-				count.fail(err)
-			} else {
+		for page, next := first, len(first.Items)+1; ; {
+			if count.total = max(count.total, page.Total); o.Beyond != nil {
+				count.total = max(count.total, next-1)
+			}
+			before, last := len(count.seen), count.total
+			if !count.withinLimit() || !o.walk(ctx, first, page, next, count) {
+				return
+			}
+			next, page = max(next, last+1), Page[T]{Total: count.total}
+			switch grown := next <= count.total; {
+			case len(count.seen) == before, !grown && o.Beyond == nil:
 				count.end()
+				return
+			case !grown:
+				var err error
+				if page, err = o.Beyond(ctx, next); err != nil {
+					count.fail(fmt.Errorf("there may be more than %d records: %w", next-1, err))
+					return
+				}
+				next += len(page.Items)
 			}
 		}
 	}
 }
 
+// walk yields the items of page and then those from start up to the total so far.
+// It reports whether it came to the end.
+func (o Offsets[T]) walk(ctx context.Context, first, page Page[T], start int, count *counter[T]) bool {
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	windows, last := make(chan *window[T], o.Ahead), count.total
+	workers.Go(func() { o.readAhead(ctx, first, start, last, &workers, windows) })
+
+	if _, more := count.add(page); !more || !o.drain(windows, count) {
+		return false
+	}
+	if err := context.Cause(ctx); err != nil {
+		count.fail(err)
+		return false
+	}
+	return true
+}
+
 // readAhead starts on each window as soon as there is room for it in the queue.
-func (o Offsets[T]) readAhead(ctx context.Context, first Page[T], workers *sync.WaitGroup, queue chan<- *window[T]) {
+func (o Offsets[T]) readAhead(ctx context.Context, first Page[T], start, last int, workers *sync.WaitGroup, queue chan<- *window[T]) {
 	defer close(queue)
-	for start := len(first.Items) + 1; start <= first.Total && ctx.Err() == nil; {
-		w := &window[T]{start: start, end: min(start+o.width(first), first.Total+1), pages: make(chan Page[T], 1)}
+	for start <= last && ctx.Err() == nil {
+		w := &window[T]{start: start, end: min(start+o.width(first), last+1), pages: make(chan Page[T], 1)}
 		start = w.end
 		select {
 		case queue <- w:

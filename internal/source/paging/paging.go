@@ -25,7 +25,9 @@ type Item interface {
 // Page is one reply to a search.
 type Page[T Item] struct {
 	Total int // of the whole search
-	Items []T
+	// Uncounted says that the server has stopped counting at Total.
+	Uncounted bool
+	Items     []T
 	// Narrowed says that the page is short by the client's choice, not the server's.
 	Narrowed bool
 }
@@ -40,10 +42,16 @@ func After[T Item](ctx context.Context, first Page[T], next func(ctx context.Con
 		}
 		// The slack is for records added while the walk goes on.
 		limit := first.Total + first.Total/10 + len(first.Items)
+		if first.Uncounted {
+			limit = maxTotal
+		}
 		for page := first; ; {
 			fresh, more := count.add(page)
 			if !more {
 				return
+			}
+			if page.Uncounted {
+				count.total = max(count.total, len(count.seen))
 			}
 			var err error
 			switch {
@@ -82,8 +90,12 @@ func newCounter[T Item](yield func(T, error) bool) *counter[T] {
 
 func (c *counter[T]) begin(total int) bool {
 	c.first, c.total = total, total
-	if total < 0 || total > maxTotal {
-		c.fail(fmt.Errorf("the server counts %d records, and harvest pages through at most %d; narrow the search", total, maxTotal))
+	return c.withinLimit()
+}
+
+func (c *counter[T]) withinLimit() bool {
+	if c.total < 0 || c.total > maxTotal {
+		c.fail(fmt.Errorf("the server counts %d records, and harvest pages through at most %d; narrow the search", c.total, maxTotal))
 		return false
 	}
 	return true

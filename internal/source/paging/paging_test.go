@@ -103,3 +103,44 @@ func TestAfterHoldsTheServerToItsTotal(t *testing.T) {
 		}
 	}
 }
+
+func TestOffsetsFindTheEndOfAnUndercountedSearch(t *testing.T) {
+	const all = 95
+	for name, counted := range map[string]func(start int) int{
+		"from each page's start": func(start int) int { return start - 1 + 25 },
+		"one page ahead":         func(start int) int { return start - 1 + 10 },
+		"up to a cap":            func(int) int { return 30 },
+		"not at all":             func(int) int { return 0 },
+	} {
+		pages := Offsets[number]{Size: 10, Ahead: 3}
+		pages.Fetch = func(_ context.Context, start, count int) (Page[number], error) {
+			return numbers(min(counted(start), all), start, min(count, all+1-start)), nil
+		}
+		pages.Beyond = func(ctx context.Context, start int) (Page[number], error) { return pages.Fetch(ctx, start, 10) }
+		first, _ := pages.Fetch(t.Context(), 1, 10)
+		if got, faults := walk(pages.All(t.Context(), first)); !slices.Equal(got, numbers(0, 1, all).Items) || faults != "" {
+			t.Errorf("counted %s: got %d items and the faults %q", name, len(got), faults)
+		}
+	}
+}
+
+func TestOffsetsDoNotFollowATotalThatBringsNothing(t *testing.T) {
+	pages := Offsets[number]{Size: 10, Fetch: func(_ context.Context, start, _ int) (Page[number], error) {
+		return numbers(start+19, 1, 10), nil
+	}}
+	if got, faults := walk(pages.All(t.Context(), numbers(20, 1, 10))); len(got) != 10 || !strings.Contains(faults, "listed 10") {
+		t.Errorf("got %d items and the faults %q", len(got), faults)
+	}
+}
+
+func TestAfterGoesPastATotalThatIsSaidToBeALowerBound(t *testing.T) {
+	next := func(_ context.Context, last number) (Page[number], error) {
+		page := numbers(20, int(last)+1, min(10, 75-int(last)))
+		page.Uncounted = true
+		return page, nil
+	}
+	first, _ := next(t.Context(), 0)
+	if got, faults := walk(After(t.Context(), first, next)); len(got) != 75 || faults != "" {
+		t.Errorf("got %d items and the faults %q", len(got), faults)
+	}
+}
