@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -104,14 +103,11 @@ func connectionError(ctx context.Context, err error) error {
 	if cause := context.Cause(ctx); cause != nil {
 		return cause
 	}
-	if is[*tls.CertificateVerificationError](err) {
-		return &permanentError{fmt.Errorf("%w; if the server has its own CA, add that with --ca-cert", err)}
+	if cause := explainTLS(err); cause != nil {
+		return &permanentError{cause}
 	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
 		return &permanentError{noHostError(dns.Name)}
-	}
-	if is[tls.RecordHeaderError](err) {
-		return &permanentError{errors.New("the server does not speak TLS; try http:// instead of https://")}
 	}
 	if refused, ok := errors.AsType[*permanentError](err); ok {
 		return refused

@@ -59,7 +59,7 @@ func trustedRoots(file string) (*x509.CertPool, error) {
 	if file == "" {
 		return nil, nil
 	}
-	pem, err := os.ReadFile(file)
+	data, err := os.ReadFile(file)
 	if err != nil {
 		return nil, fmt.Errorf("ca-cert: %w", err)
 	}
@@ -67,8 +67,10 @@ func trustedRoots(file string) (*x509.CertPool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the system's certificates: %w", err)
 	}
-	if !roots.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("ca-cert: %s holds no PEM certificate", file)
+	if der, err := x509.ParseCertificate(data); err == nil { // as authorities publish theirs
+		roots.AddCert(der)
+	} else if !roots.AppendCertsFromPEM(data) {
+		return nil, fmt.Errorf("ca-cert: %s holds no PEM certificate, nor one in DER", file)
 	}
 	return roots, nil
 }
