@@ -67,6 +67,7 @@ func TestAgreesWithXmllint(t *testing.T) {
 		}
 		switch refusal := refusals[files[i]]; {
 		case (err == nil) == (refusal == ""):
+		case err == nil && strayPrefix([]byte(doc)) > 0: // which ToUTF8 removes
 		case err == nil && strings.HasPrefix(doc, bom) && strings.Contains(refusal, "ncoding"):
 			laxer++ // here the BOM overrules whatever is declared
 		case err != nil && stricterHere.MatchString(err.Error()+doc):

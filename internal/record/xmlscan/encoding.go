@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -25,8 +26,9 @@ const usualDeclaration = `<?xml version="1.0" encoding="UTF-8"?>`
 const headSize = 256
 
 // ToUTF8 returns data as UTF-8 with a declaration that agrees. A document that
-// is so already is returned as it is.
+// is so already is returned as it is, but for white space before its declaration.
 func ToUTF8(data []byte) ([]byte, error) {
+	data = data[strayPrefix(data):]
 	decoder, err := decoderFor(data)
 	if err != nil {
 		return nil, err
@@ -35,11 +37,39 @@ func ToUTF8(data []byte) ([]byte, error) {
 		if data, err = decode(decoder, data); err != nil {
 			return nil, err
 		}
+		data = data[strayPrefix(data):] // as UTF-16 shows it only now
 	}
 	if name, at := declaredEncoding(data); name != "" && !strings.EqualFold(name, "UTF-8") {
 		data = slices.Concat(data[:at.From], []byte("UTF-8"), data[at.To:])
 	}
 	return data, nil
+}
+
+// strayPrefix measures the white space that templates leave before a declaration.
+func strayPrefix(data []byte) int {
+	text := bytes.TrimLeft(data, bom+" \t\r\n")
+	if size := len(data) - len(text); string(data[:size]) != bom && bytes.HasPrefix(text, []byte("<?xml ")) {
+		return size
+	}
+	return 0
+}
+
+// FromCharset decodes a document by the charset of its Content-Type, if nothing
+// else explains its bytes. Servers name a default charset for whatever they send,
+// so a declaration and valid UTF-8 both count for more.
+func FromCharset(data []byte, charset string) []byte {
+	text := data[strayPrefix(data):]
+	named, err := htmlindex.Get(charset)
+	if err != nil || !bytes.HasPrefix(skipSpace(text), []byte("<")) || utf8.Valid(text) || bytes.HasPrefix(text, []byte(usualDeclaration)) {
+		return data
+	}
+	if declared, _ := declaredEncoding(text); declared != "" {
+		return data
+	}
+	if text, err = named.NewDecoder().Bytes(text); err != nil || bytes.Contains(text, []byte("\uFFFD")) {
+		return data
+	}
+	return text
 }
 
 // decode refuses bytes that the declared encoding has no character for, which
@@ -54,12 +84,13 @@ func decode(decoder transform.Transformer, data []byte) ([]byte, error) {
 
 // UTF8Reader is ToUTF8 for a document that is scanned and not kept.
 func UTF8Reader(r io.Reader) (io.Reader, error) {
-	buffered := bufio.NewReaderSize(r, headSize)
-	head, err := buffered.Peek(headSize)
+	buffered := bufio.NewReaderSize(r, 4*headSize)
+	head, err := buffered.Peek(buffered.Size())
 	if err != nil && err != io.EOF {
 		return nil, err
 	}
-	decoder, err := decoderFor(head)
+	stray, _ := buffered.Discard(strayPrefix(head)) // which has been read
+	decoder, err := decoderFor(head[stray:])
 	if decoder == nil {
 		return buffered, err
 	}

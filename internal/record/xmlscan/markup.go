@@ -7,16 +7,11 @@ import (
 
 const bom = "\uFEFF"
 
-var (
-	declaration = regexp.MustCompile(`^<\?xml` +
-		`[ \t\r\n]+version[ \t\r\n]*=[ \t\r\n]*(?:"1\.\d+"|'1\.\d+')` +
-		`(?:[ \t\r\n]+encoding[ \t\r\n]*=[ \t\r\n]*("[A-Za-z][\w.-]*"|'[A-Za-z][\w.-]*'))?` +
-		`(?:[ \t\r\n]+standalone[ \t\r\n]*=[ \t\r\n]*(?:"(?:yes|no)"|'(?:yes|no)'))?` +
-		`[ \t\r\n]*\?>`)
-	plainDoctype = regexp.MustCompile(`^<!DOCTYPE[ \t\r\n]+[A-Za-z_][\w:.-]*` +
-		`(?:[ \t\r\n]+(?:SYSTEM|PUBLIC[ \t\r\n]+(?:"[\w ()+,./:=?;!*@$%'-]*"|'[\w ()+,./:=?;!*@$%-]*'))` +
-		`[ \t\r\n]+(?:"[^"<]*"|'[^'<]*'))?[ \t\r\n]*>$`)
-)
+var declaration = regexp.MustCompile(`^<\?xml` +
+	`[ \t\r\n]+version[ \t\r\n]*=[ \t\r\n]*(?:"1\.\d+"|'1\.\d+')` +
+	`(?:[ \t\r\n]+encoding[ \t\r\n]*=[ \t\r\n]*("[A-Za-z][\w.-]*"|'[A-Za-z][\w.-]*'))?` +
+	`(?:[ \t\r\n]+standalone[ \t\r\n]*=[ \t\r\n]*(?:"(?:yes|no)"|'(?:yes|no)'))?` +
+	`[ \t\r\n]*\?>`)
 
 func (s *Scanner) text() error {
 	if len(s.open) > 0 {
@@ -74,15 +69,4 @@ func (s *Scanner) procInst() error {
 		return s.fault("the XML declaration is misspelt")
 	}
 	return nil
-}
-
-func (s *Scanner) doctype() error {
-	switch {
-	case s.sawRoot || s.sawDoctype:
-		return s.fault("a DOCTYPE is misplaced")
-	case !plainDoctype.Match(s.Raw()):
-		return s.fault("the DOCTYPE is misspelt or has declarations of its own, and entities are never expanded")
-	}
-	s.sawDoctype = true
-	return s.characters(s.Raw(), false)
 }

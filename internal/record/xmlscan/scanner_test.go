@@ -16,6 +16,7 @@ import (
 // wellFormed has every kind of token. Each document ends with its root.
 var wellFormed = []string{
 	`<a/>`,
+	`<!DOCTYPE a [ <!ELEMENT a (b|(c,d?)+)*><!-- it's ]> --><!ELEMENT b (#PCDATA|c)*> <!ATTLIST a x CDATA "1>0" y (u|v) #IMPLIED>]><a x="1"/>`,
 	bom + `<?xml version='1.0' encoding="UTF-8" standalone="no" ?>` + "\r\n<a>é\r\n𝄞</a >",
 	`<!DOCTYPE a PUBLIC "-//A//EN" "a.dtd"><!-- c --><?pi x?><a><!----><!-->x--><!--->--><?pi?><![CDATA[<&]]]></a>`,
 	`<p:a xmlns:p="urn:p" xmlns="urn:d" p:x = '">' x="&lt;&#000000000000065;"><b xmlns="">&amp;&#x1D11E;]] ></b></p:a>`,
@@ -70,6 +71,8 @@ var faults = map[string]string{
 	`<!DOCTYPE a SYSTEM "a"><a>&e;</a>`: "not a known entity",
 
 	`<a xmlns:p="u" xmlns:q="u" p:x="" q:x=""/>`:          "given twice",
+	`<!DOCTYPE a [<!ELEMENT a (b,c|d)>]><a/>`:             "DOCTYPE is misspelt",
+	`<!DOCTYPE a [%e;]><a/>`:                              "entities are never expanded",
 	`<!DOCTYPE a [<!ENTITY e "x">]><a>&e;</a>`:            "entities are never expanded",
 	`<!DOCTYPE a [<!ENTITY e SYSTEM "b.txt">]><a>&e;</a>`: "entities are never expanded",
 }
