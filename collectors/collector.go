@@ -102,5 +102,5 @@ func errorAt(url string, err error) error {
 	if _, located := errors.AsType[*Error](err); located || err == nil || url == "" {
 		return err
 	}
-	return &Error{URL: url, Err: err}
+	return &Error{URL: fetch.WithoutTokens(url), Err: err}
 }

@@ -142,7 +142,7 @@ func (c CSW) check() (endpoint *url.URL, id string, criteria searchCriteria, err
 	if c.PageSize < 0 || c.PageSize > maxPageSize {
 		return nil, "", criteria, fmt.Errorf("the page size must be between 1 and %d", maxPageSize)
 	}
-	if endpoint, id, err = csw.ParseEndpoint(c.URL); err == nil {
+	if endpoint, id, err = csw.ParseEndpoint(fetch.WithoutTokens(c.URL)); err == nil {
 		criteria, err = newSearchCriteria(c.Query, c.BBox, c.Selects, c.After, c.Before)
 	}
 	return endpoint, id, criteria, err

@@ -1,13 +1,18 @@
 package collectors
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"io"
+	"mime"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/record/xmlscan"
 )
 
 // Request is what [Session.Do] sends.
@@ -33,13 +38,45 @@ type Response struct {
 	Status int      // 2xx or 304
 	Header http.Header
 
-	body *fetch.Response
+	body    *fetch.Response
+	charset string // of the Content-Type, unless it is UTF-8
+	decoded io.Reader
 }
 
-func (r *Response) Read(p []byte) (int, error) { return r.body.Read(p) }
+func (r *Response) Read(p []byte) (int, error) {
+	if r.charset == "" {
+		return r.body.Read(p)
+	}
+	if r.decoded == nil { // only the whole body shows whether the charset is true
+		body, err := r.Bytes()
+		if err != nil {
+			return 0, err
+		}
+		r.decoded = bytes.NewReader(body)
+	}
+	return r.decoded.Read(p)
+}
 
-// Bytes reads the whole body.
-func (r *Response) Bytes() ([]byte, error) { return r.body.Bytes() }
+// Bytes reads the whole body. XML that names its encoding only in the Content-Type
+// is converted to UTF-8, here and by Read.
+func (r *Response) Bytes() ([]byte, error) {
+	body, err := r.body.Bytes()
+	if r.charset != "" {
+		body = xmlscan.FromCharset(body, r.charset)
+	}
+	return body, err
+}
+
+func charsetOf(header http.Header) string {
+	contentType := header.Get("Content-Type")
+	if !strings.Contains(contentType, ";") {
+		return ""
+	}
+	if _, parameters, _ := mime.ParseMediaType(contentType); !strings.EqualFold(parameters["charset"], "utf-8") {
+		return parameters["charset"]
+	}
+	return ""
+}
 
 // Do sends a request under the rules of the session's [Network], follows
 // redirects, and passes the reply to read. It is safe for concurrent use.
@@ -57,7 +94,7 @@ func (s *Session) Do(ctx context.Context, req Request, read func(*Response) erro
 		Method: req.Method, URL: req.URL, Header: req.Header, Body: req.Body, Once: req.Once,
 		MaxSize: min(cmp.Or(req.MaxSize, limit), limit), SizeFlag: flag,
 	}, func(resp *fetch.Response) error {
-		return read(&Response{URL: resp.URL, Status: resp.Status, Header: resp.Header, body: resp})
+		return read(&Response{URL: resp.URL, Status: resp.Status, Header: resp.Header, body: resp, charset: charsetOf(resp.Header)})
 	})
 	if err != nil {
 		return &Error{URL: fetch.Redact(req.URL), Err: withoutURL(err)}
@@ -73,6 +110,31 @@ type Validators struct {
 
 // ErrNotModified says that a record still matches the validators given.
 var ErrNotModified = errors.New("not modified")
+
+// NotISOError is what an [ObtainFunc] returns, along with any validators, for a
+// document of another kind that may well lie among the records. The downloader
+// counts it as skipped, unless it was a record before.
+type NotISOError struct {
+	Kind string // what to count it under
+	Err  error
+}
+
+func (e *NotISOError) Error() string { return e.Err.Error() }
+
+func (e *NotISOError) Unwrap() error { return e.Err }
+
+// setLink makes link the Ref's URL. Any tokens in it are known to obtain alone.
+func (r *Ref) setLink(link *url.URL, obtain ObtainFunc) {
+	bare := fetch.Bare(link)
+	if r.URL, r.Obtain = bare.String(), obtain; bare.RawQuery == link.RawQuery {
+		return
+	}
+	bare.RawQuery = link.RawQuery
+	r.Obtain = func(ctx context.Context, session *Session, ref Ref, known Validators, accept func([]byte) error) (Validators, error) {
+		ref.URL = bare.String()
+		return obtain(ctx, session, ref, known, accept)
+	}
+}
 
 // Obtain gets the record of a Ref that has neither Content nor a Loader: with
 // [Ref.Obtain] if that is set, and otherwise with [Session.Fetch], whose rules
@@ -90,7 +152,7 @@ func (s *Session) Obtain(ctx context.Context, ref Ref, known Validators, accept 
 func (s *Session) Fetch(ctx context.Context, url string, known Validators, accept func(body []byte) error) (fresh Validators, err error) {
 	req := Request{URL: url, Header: http.Header{}, OneRecord: true}
 	if known.ETag != "" {
-		req.Header.Set("If-None-Match", known.ETag)
+		req.Header.Set("If-None-Match", withUncompressedTag(known.ETag))
 	}
 	if known.LastModified != "" {
 		req.Header.Set("If-Modified-Since", known.LastModified)
@@ -107,6 +169,17 @@ func (s *Session) Fetch(ctx context.Context, url string, known Validators, accep
 		return accept(body)
 	})
 	return fresh, err
+}
+
+// withUncompressedTag adds the tag that Apache compares with. It appends the name
+// of its compression to a tag when it sends one, and forgets that when it is asked.
+func withUncompressedTag(etag string) string {
+	for _, suffix := range []string{`-gzip"`, `-br"`} {
+		if plain, found := strings.CutSuffix(etag, suffix); found {
+			return etag + ", " + plain + `"`
+		}
+	}
+	return etag
 }
 
 func validatorsOf(header http.Header) Validators {

@@ -109,6 +109,7 @@ func (s *Session) Login(u *url.URL) *url.Userinfo { return s.client.Login(u) }
 // yielded nor reported counts as withdrawn, and may be pruned. Call Report only
 // on the goroutine that yields.
 func (s *Session) Report(decision Decision) {
+	decision.Subject = fetch.WithoutTokens(decision.Subject)
 	for _, listener := range s.listeners {
 		listener(decision)
 	}

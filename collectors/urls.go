@@ -92,10 +92,10 @@ func (l *URLList) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, 
 		if err != nil {
 			return err
 		}
-		seen := digest.Set{}
+		seen, byToken := digest.Set{}, l.toldApartByToken()
 		for _, row := range l.rows() {
 			more := true
-			switch ref, err := l.ref(row); {
+			switch ref, err := l.ref(row, byToken); {
 			case row.URL == "" && row.Err == nil:
 				session.Report(Decision{Verdict: NoURL, Subject: fmt.Sprintf("line %d", row.Line)})
 			case err != nil:
@@ -113,6 +113,24 @@ func (l *URLList) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, 
 	})
 }
 
+// toldApartByToken returns the keys of URLs that occur with several tokens. There
+// the token may be what selects the record.
+func (l *URLList) toldApartByToken() map[string]bool {
+	queries, several := map[string]string{}, map[string]bool{}
+	for _, row := range l.rows() {
+		if fetch.WithoutTokens(row.URL) == row.URL {
+			continue
+		}
+		if link, err := fetch.ParseURL(row.URL); err == nil {
+			key := pageKey(fetch.Bare(link))
+			if queries[key] = cmp.Or(queries[key], link.RawQuery); queries[key] != link.RawQuery {
+				several[key] = true
+			}
+		}
+	}
+	return several
+}
+
 var (
 	geoNetworkRecord = regexp.MustCompile(`/api/records/([^/]+)`)
 	// These take a record's numeric id.
@@ -121,13 +139,16 @@ var (
 
 // ref recognises the URLs that the other collectors print, so that a record
 // piped from one has the same name as if it had been harvested directly.
-func (l *URLList) ref(row urllist.Row) (Ref, error) {
-	u, err := fetch.ParseURL(row.URL)
+func (l *URLList) ref(row urllist.Row, byToken map[string]bool) (Ref, error) {
+	link, err := fetch.ParseURL(row.URL)
 	if err = cmp.Or(row.Err, err); err != nil {
 		return Ref{}, err
 	}
-	u = fetch.Bare(u)
-	ref := Ref{URL: u.String(), Key: pageKey(u), FileName: path.Base(u.Path), Path: u.RequestURI(), Obtain: ObtainCSW}
+	u := fetch.Bare(link)
+	ref := Ref{Key: pageKey(u), FileName: path.Base(u.Path), Path: u.RequestURI()}
+	if ref.setLink(link, ObtainCSW); byToken[ref.Key] {
+		ref.Key = pageKey(link) // of which only a hash is kept
+	}
 	query := u.Query()
 	if _, urlPath, isISO := strings.Cut(u.Path, "/iso/"); isISO && query.Has("dataset") {
 		ref.ID, ref.Name, ref.FileName = query.Get("dataset"), path.Base(urlPath), flatName(urlPath)

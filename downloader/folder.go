@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/harvest/harvest/internal/mirror/changelog"
-	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/disk"
 	"github.com/harvest/harvest/internal/mirror/plan"
 	"github.com/harvest/harvest/internal/mirror/state"
@@ -43,12 +42,22 @@ func openDir(path string, dryRun bool) (*disk.Dir, error) {
 	return disk.Lock(path)
 }
 
-func openFolder(dir *disk.Dir, lastRun map[digest.Sum]time.Time) (f *folder, err error) {
+func openFolder(dir *disk.Dir, past *history) (f *folder, err error) {
 	f = &folder{dir: dir, changes: changelog.Open(dir), rounds: readRounds(dir), runs: map[*plan.Source]*run{}, startedEmpty: dir.IsEmpty()}
 	index := state.NewIndex()
-	f.waiting.dir, f.plan = dir, plan.New(f, index, time.Now(), lastRun)
-	f.store, err = store.Open(dir, index, f.plan.Load)
-	return f, err
+	f.waiting.dir, f.plan = dir, plan.New(f, index, time.Now(), past.lastRuns())
+	migration := tokenMigration{renamed: past.renamed}
+	f.store, err = store.Open(dir, index, func(id state.ID, e *state.Entry) {
+		migration.examine(id, e)
+		f.plan.Load(id, e)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := migration.apply(f); err != nil {
+		return nil, errors.Join(err, f.close())
+	}
+	return f, nil
 }
 
 func (f *folder) close() error {

@@ -36,7 +36,7 @@ func (d XmlDownloader) Forget() (*Report, error) {
 	if err := changelog.Forget(dir, d.Name); err != nil {
 		return nil, err
 	}
-	f, err := openFolder(dir, past.lastRuns())
+	f, err := openFolder(dir, past)
 	if err != nil {
 		return nil, err
 	}

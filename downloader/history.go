@@ -38,7 +38,10 @@ func Status(dir string) ([]*Report, error) {
 }
 
 // history is the last run of each source of a folder.
-type history struct{ runs []*pastRun }
+type history struct {
+	runs    []*pastRun
+	renamed map[digest.Sum]digest.Sum // see dropTokens
+}
 
 type pastRun struct {
 	Report
@@ -57,6 +60,7 @@ func readHistory(dir *disk.Dir) *history {
 			r.LastCompleteRun = r.Started
 		}
 	}
+	past.renamed = past.dropTokens()
 	return past
 }
 

@@ -80,7 +80,7 @@ func harvestInto(ctx context.Context, to destination, runs []*run) error {
 	}
 	defer dir.Close()
 	past := readHistory(dir)
-	f, err := openFolder(dir, past.lastRuns())
+	f, err := openFolder(dir, past)
 	if err != nil {
 		return err
 	}

@@ -155,7 +155,7 @@ func (c *Client) Do(ctx context.Context, req Request, read func(*Response) error
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return c.Scrub(err)
+	return scrub(c.Scrub(err), tokenValues(target))
 }
 
 // Bytes is Do for a reply that is wanted whole and unchecked.

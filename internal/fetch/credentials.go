@@ -17,12 +17,13 @@ import (
 var errManyOrigins = errors.New("a user or header is given, but the URLs are on several servers and would all get it; " +
 	"give each server a source of its own, or put the credentials in its URLs")
 
-// credentials holds logins, headers and cookies, each for the one origin
+// credentials holds logins, headers, tokens and cookies, each for the one origin
 // (scheme, host and port) that may receive it.
 type credentials struct {
-	headers map[string]http.Header // by origin
-	logins  map[string]*url.Userinfo
-	secrets []string // to hide in errors
+	headers     map[string]http.Header // by origin
+	logins      map[string]*url.Userinfo
+	tokenStarts []*url.URL // the start URLs that have tokens
+	secrets     []string   // to hide in errors
 
 	mu   sync.Mutex
 	jars map[string]*cookiejar.Jar // a jar alone would share cookies between ports
@@ -51,6 +52,9 @@ func newCredentials(config Config) (*credentials, error) {
 			login = url.UserPassword(login.Username(), config.Password)
 		}
 		c.add(start, login, given.Clone())
+		if tokens := tokenValues(start); tokens != nil {
+			c.tokenStarts, c.secrets = append(c.tokenStarts, start), append(c.secrets, tokens...)
+		}
 	}
 	return c, nil
 }
@@ -96,6 +100,7 @@ func (c *credentials) authenticate(req *http.Request) {
 	if len(c.headers) > 0 {
 		maps.Copy(req.Header, c.headers[origin(req.URL)])
 	}
+	c.addTokens(req.URL)
 	for _, cookie := range c.cookies(req.URL) {
 		req.AddCookie(cookie)
 	}
@@ -142,12 +147,14 @@ const minSecretLength = 4
 
 // Scrub hides credentials that a server has echoed into an error. Client.Do
 // already does so for the errors that it returns.
-func (c *credentials) Scrub(err error) error {
+func (c *credentials) Scrub(err error) error { return scrub(err, c.secrets) }
+
+func scrub(err error, secrets []string) error {
 	if err == nil {
 		return nil
 	}
 	text := err.Error()
-	for _, secret := range c.secrets {
+	for _, secret := range secrets {
 		if len(secret) >= minSecretLength {
 			text = strings.ReplaceAll(text, secret, "***")
 		}

@@ -22,7 +22,7 @@ import (
 
 // Response is a reply being read. Reading it yields the decompressed body.
 type Response struct {
-	URL    *url.URL // after redirects
+	URL    *url.URL // after redirects, without credentials
 	Status int
 	Header http.Header
 
@@ -38,7 +38,7 @@ type Response struct {
 
 func newResponse(ctx context.Context, req Request, target *url.URL, reply *http.Response, watch *watchdog, release func()) *Response {
 	r := &Response{
-		URL: target, Status: reply.StatusCode, Header: reply.Header,
+		URL: Bare(target), Status: reply.StatusCode, Header: reply.Header,
 		raw: &watchedReader{ctx, reply.Body, watch}, length: reply.ContentLength,
 		maxSize: cmp.Or(req.MaxSize, DefaultMaxSize), sizeFlag: req.SizeFlag, release: release,
 	}

@@ -17,13 +17,15 @@ func ParseURL(text string) (*url.URL, error) {
 	return u, requireHTTP(u, text)
 }
 
-// Resolve reads a link that a server sent. Credentials and fragments in it are dropped.
+// Resolve reads a link that a server sent. A login and a fragment in it are
+// dropped; tokens stay, as a signed link needs them.
 func Resolve(base *url.URL, link string) (*url.URL, error) {
 	u, err := base.Parse(Tidy(link))
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a URL", Redact(link))
 	}
-	return Bare(u), requireHTTP(u, link)
+	u.User, u.Fragment, u.RawFragment = nil, "", ""
+	return u, requireHTTP(u, link)
 }
 
 func requireHTTP(u *url.URL, text string) error {
@@ -36,17 +38,18 @@ func requireHTTP(u *url.URL, text string) error {
 	return nil
 }
 
-// Bare returns u without credentials and fragment.
+// Bare returns u without login, tokens and fragment.
 func Bare(u *url.URL) *url.URL {
 	bare := *u
 	bare.User, bare.Fragment, bare.RawFragment = nil, "", ""
+	bare.RawQuery, _ = plainQuery.split(u.RawQuery)
 	return &bare
 }
 
 var userInfo = regexp.MustCompile(`^(\s*(?:\w+:/*)?//|\s*)[^/?#@]*:.*@|^(\s*\w+://)[^/?#]*@`)
 
 // Redact removes credentials from text that may not parse as a URL.
-func Redact(text string) string { return userInfo.ReplaceAllString(text, "$1$2") }
+func Redact(text string) string { return WithoutTokens(userInfo.ReplaceAllString(text, "$1$2")) }
 
 // Tidy escapes what servers and people leave raw in a URL (spaces, non-ASCII
 // letters, a stray %), and never escapes twice.

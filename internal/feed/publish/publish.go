@@ -129,6 +129,13 @@ func (r *run) open(stateName string, readOnly bool) (err error) {
 	if r.dir, err = open(r.target.Dir); err != nil {
 		return err
 	}
+	if former := r.target.formerStateName(); former != stateName && hasState(r.dir, former) && !hasState(r.dir, stateName) {
+		if readOnly {
+			stateName = former
+		} else if err := r.dir.Rename(disk.StateDir+"/"+former, disk.StateDir+"/"+stateName); err != nil {
+			return err
+		}
+	}
 	if r.state, err = openState(r.dir, stateName); err != nil {
 		return fmt.Errorf("reading what was published from %s: %w", r.target.Dir, err)
 	}
@@ -193,4 +200,9 @@ func (r *run) countUnanswered(err error) int {
 		r.unanswered = 0
 	}
 	return r.unanswered
+}
+
+func hasState(dir *disk.Dir, name string) bool {
+	_, err := dir.Lstat(disk.StateDir + "/" + name)
+	return name != "" && err == nil
 }

@@ -131,11 +131,19 @@ func (t Target) address() (*url.URL, error) {
 
 // stateName names the catalog's journal, the same for every spelling of its URL.
 // It is empty if the URL is unusable.
-func (t Target) stateName() string {
+func (t Target) stateName() string { return t.stateNameWith(fetch.Bare) }
+
+// formerStateName is that of format 1, which a token in the URL was part of.
+func (t Target) formerStateName() string {
+	return t.stateNameWith(func(address *url.URL) *url.URL { return address })
+}
+
+func (t Target) stateNameWith(reduce func(*url.URL) *url.URL) string {
 	address, err := t.address()
 	if err != nil {
 		return ""
 	}
+	address = reduce(address)
 	key := digest.Strings(string(t.Kind), fetch.HostName(address), strings.TrimRight(address.Path, "/"), address.RawQuery)
 	return "publish-" + key.String() + ".log"
 }

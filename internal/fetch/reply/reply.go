@@ -24,13 +24,27 @@ const HeadSize = 32 << 10
 type UnexpectedError struct {
 	Wanted string // such as "an ISO record"
 	Got    string // from Describe
+	// Root names the reply's root element if it is an XML document in its own
+	// right, and not a web page or the report of a fault.
+	Root string
 }
 
 func (e *UnexpectedError) Error() string { return "got " + e.Got + " instead of " + e.Wanted }
 
 // Unexpected reports that body is not the wanted kind of document.
 func Unexpected(body []byte, wanted string) error {
-	return &UnexpectedError{Wanted: wanted, Got: Describe(body)}
+	err := &UnexpectedError{Wanted: wanted, Got: Describe(body)}
+	if text := head(body); bytes.HasPrefix(text, []byte("<")) && !isHTML(text) && !notADocument.MatchString(rootName(text)) {
+		err.Root = rootName(text)
+	}
+	return err
+}
+
+// notADocument matches the roots of fault reports and of scraps of HTML.
+var notADocument = regexp.MustCompile(`(?i)error|exception|fault|denied|(^|:)(\?|response|result|message|status|envelope|html|a|b|br|center|div|font|form|h\d|meta|p|pre|span|table)$`)
+
+func head(body []byte) []byte {
+	return bytes.TrimLeft(body[:min(len(body), HeadSize)], "\uFEFF \t\r\n")
 }
 
 // Explain replaces err, from scanning body as XML, with a description of body if
@@ -96,7 +110,7 @@ func isHTML(text []byte) bool { return htmlStart.Match(text[:min(len(text), 1024
 // Describe says in a phrase what body is, with the server's own words if it
 // has any.
 func Describe(body []byte) string {
-	text := bytes.TrimLeft(body[:min(len(body), HeadSize)], "\uFEFF \t\r\n")
+	text := head(body)
 	switch {
 	case len(text) == 0:
 		return "an empty reply"
@@ -130,6 +144,9 @@ func describeXML(text []byte) string {
 		return saying("an exception report", cmp.Or(strings.TrimSpace(root.InnerText()), code))
 	}
 	kind := "XML with the root <" + rootName(text) + ">"
+	if root.Data == "Error" { // of S3
+		return saying("an error", Text(root, "Code")+" "+Text(root, "Message"))
+	}
 	if slices.Contains([]string{"error", "apiError", "response"}, root.Data) {
 		return saying(kind, Text(root, "message")+" "+Text(root, "description")+" "+Text(root, "info"))
 	}

@@ -131,13 +131,18 @@ func read(dir *disk.Dir, name string) (lines []Line, err error) {
 
 // Forget deletes the lines of a source. Call it before anything is appended.
 func Forget(dir *disk.Dir, source string) error {
+	return Rewrite(dir, func(line *Line) bool { return line.Source != source })
+}
+
+// Rewrite passes each line to keep, which may change it. Call it before anything is appended.
+func Rewrite(dir *disk.Dir, keep func(*Line) bool) error {
 	for _, name := range []string{olderFile, newerFile} {
 		lines, err := read(dir, name)
 		if err == nil && len(lines) > 0 {
 			err = dir.WriteFile(disk.StateDir+"/"+name, func(w io.Writer) (err error) {
 				encoder := json.NewEncoder(w)
 				for _, line := range lines {
-					if line.Source != source && err == nil {
+					if keep(&line) && err == nil {
 						err = encoder.Encode(line)
 					}
 				}

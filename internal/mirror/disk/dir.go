@@ -33,11 +33,12 @@ var ErrBusy = errors.New("another harvest is using this folder; wait for it to f
 
 // Dir is an open output folder. Names are relative to it, with forward slashes.
 type Dir struct {
-	path    string
-	root    *os.Root // nil for a read-only folder that does not exist
-	staging *os.Root // nil if read-only
-	lock    *flock.Flock
-	staged  atomic.Int64
+	path     string
+	root     *os.Root // nil for a read-only folder that does not exist
+	staging  *os.Root // nil if read-only
+	lock     *flock.Flock
+	staged   atomic.Int64
+	upgraded bool
 }
 
 // Lock opens a folder for writing, creating it if need be. It fails at once if
@@ -74,11 +75,15 @@ func (d *Dir) openForWriting() (err error) {
 	if current, err := d.checkFormat(); current || err != nil {
 		return err
 	}
+	d.upgraded = true
 	return d.WriteFile(versionFile, func(w io.Writer) error {
 		_, err := fmt.Fprintln(w, Format)
 		return err
 	})
 }
+
+// Upgraded reports whether the folder had an earlier format, or none, until it was locked.
+func (d *Dir) Upgraded() bool { return d.upgraded }
 
 // Inspect opens a folder read-only, without waiting for or keeping out other
 // runs. A folder that does not exist reads as empty. Writes succeed and do

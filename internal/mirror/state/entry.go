@@ -72,6 +72,8 @@ type Absence struct {
 type Drop struct {
 	Step   int    `json:"step"` // its place in the chain, from 0
 	Reason string `json:"reason"`
+	// NotISO is set if it never reached a step, as it is a document of the kind in Reason.
+	NotISO bool `json:"not_iso,omitempty"`
 }
 
 // HasFile reports whether there is an entry, and it has a file.
