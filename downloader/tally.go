@@ -26,6 +26,8 @@ const (
 type outcome struct {
 	Event
 	step int // of a drop
+	// notISO makes a drop count as skipped.
+	notISO bool
 	// aside keeps it out of the totals, as with the rename of a record that is
 	// already counted as added.
 	aside bool
@@ -40,7 +42,7 @@ func eventOf(kind EventKind, e *state.Entry, reason string) Event {
 // asItStands describes a record that is unchanged, or dropped.
 func asItStands(e *state.Entry) outcome {
 	if e.Dropped != nil {
-		return outcome{Event: eventOf(Dropped, e, e.Dropped.Reason), step: e.Dropped.Step}
+		return outcome{Event: eventOf(Dropped, e, e.Dropped.Reason), step: e.Dropped.Step, notISO: e.Dropped.NotISO}
 	}
 	return outcome{Event: eventOf(Unchanged, e, "")}
 }
@@ -59,6 +61,10 @@ func (r *run) failed(url string, e *state.Entry, err error) {
 
 // happened counts an event, logs it and tells the caller.
 func (r *run) happened(o outcome) {
+	if o.notISO {
+		r.decided(collectors.Decision{Verdict: collectors.NotISO, Reason: o.Reason, Subject: o.URL})
+		return
+	}
 	event := o.Event
 	event.Time, event.Source = now(), r.report.Source
 	if event.Kind == Dropped {

@@ -104,6 +104,8 @@ func (w *worker) download(it *item) (differs bool) {
 		w.asked(it)
 		w.keep(it)
 		return false
+	case w.skipNotISO(it, validators, err):
+		return false
 	case err != nil:
 		return w.fail(it, err)
 	}

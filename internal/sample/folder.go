@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -48,6 +49,15 @@ const (
 type FolderOptions struct {
 	Style        ListingStyle
 	NoValidators bool // send neither ETag nor Last-Modified
+	// GzipTags ends each ETag in -gzip, as Apache does when it compresses, and
+	// goes on comparing with the tag without that.
+	GzipTags bool
+	PageSize int // entries on each page of a listing
+	// BreakAfter ends a listing after that many entries, with BrokenEnding.
+	BreakAfter   int
+	BrokenEnding string
+	// Loop names a symbolic link in the top folder to that folder.
+	Loop string
 }
 
 // Folder is a web accessible folder under /waf/.
@@ -90,7 +100,7 @@ func (f *Folder) Files() []File {
 }
 
 func (f *Folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	path := strings.TrimPrefix(r.URL.Path, folderRoot)
+	path := f.followLoop(strings.TrimPrefix(r.URL.Path, folderRoot))
 	f.mu.RLock()
 	file, isFile := f.files[path]
 	f.mu.RUnlock()
@@ -100,14 +110,21 @@ func (f *Folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	location := strings.TrimSuffix(r.URL.Path, "/") + "/"
 	dir, inside := strings.CutPrefix(location, folderRoot)
-	switch members := f.members(dir); {
-	case !inside || dir != "" && len(members) == 0:
+	switch members := f.members(f.followLoop(dir)); {
+	case !inside || f.followLoop(dir) != "" && len(members) == 0:
 		sendPage(w, http.StatusNotFound, "404 Not Found", "The requested URL was not found on this server.")
 	case location != r.URL.Path:
 		http.Redirect(w, r, escapePath(location), http.StatusMovedPermanently)
 	default:
-		f.sendListing(w, location, members)
+		f.sendListing(w, r, members)
 	}
+}
+
+func (f *Folder) followLoop(path string) string {
+	for f.options.Loop != "" && strings.HasPrefix(path, f.options.Loop+"/") {
+		path = path[len(f.options.Loop)+1:]
+	}
+	return path
 }
 
 func (f *Folder) serveFile(w http.ResponseWriter, r *http.Request, file File) {
@@ -115,6 +132,11 @@ func (f *Folder) serveFile(w http.ResponseWriter, r *http.Request, file File) {
 	if !f.options.NoValidators {
 		modified = file.Modified
 		w.Header().Set("ETag", fmt.Sprintf(`"%x-%x"`, len(file.Body), crc32.ChecksumIEEE(file.Body)))
+	}
+	if tag := w.Header().Get("ETag"); f.options.GzipTags && !strings.Contains(r.Header.Get("If-None-Match"), tag) {
+		w.Header().Set("ETag", strings.TrimSuffix(tag, `"`)+`-gzip"`)
+		send(w, http.StatusOK, "application/xml", file.Body)
+		return
 	}
 	http.ServeContent(w, r, file.Path, modified, bytes.NewReader(file.Body))
 }
@@ -124,6 +146,9 @@ func (f *Folder) members(dir string) map[string]File {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
 	members := map[string]File{}
+	if dir == "" && f.options.Loop != "" {
+		members[f.options.Loop+"/"] = File{Modified: epoch}
+	}
 	for path, file := range f.files {
 		name, inside := strings.CutPrefix(path, dir)
 		if folder, _, nested := strings.Cut(name, "/"); inside && nested {
@@ -135,7 +160,8 @@ func (f *Folder) members(dir string) map[string]File {
 	return members
 }
 
-func (f *Folder) sendListing(w http.ResponseWriter, location string, members map[string]File) {
+func (f *Folder) sendListing(w http.ResponseWriter, r *http.Request, members map[string]File) {
+	location := r.URL.Path
 	parent, _ := splitPath(strings.TrimSuffix(location, "/"))
 	parent = escape(escapePath(parent + "/"))
 	const sortLinks = `<tr><th><a href="?C=N;O=D">Name</a></th><th><a href="?C=M;O=A">Last modified</a></th><th><a href="?C=S;O=A">Size</a></th></tr>`
@@ -148,11 +174,22 @@ func (f *Folder) sendListing(w http.ResponseWriter, location string, members map
 	}[f.options.Style]
 
 	body := fmt.Appendf(nil, "<html><head><title>Index of %[1]s</title></head><body><h1>Index of %[1]s</h1>\n%s\n", escape(location), page.head)
-	for _, name := range slices.Sorted(maps.Keys(members)) {
+	names, foot := slices.Sorted(maps.Keys(members)), page.foot+"</body></html>\n"
+	if size := f.options.PageSize; size > 0 {
+		number, _ := strconv.Atoi(r.FormValue("page"))
+		number = max(number, 1)
+		foot = when(number > 1, fmt.Sprintf(`<a href="?page=%d">Back</a> `, number-1)) +
+			when(number*size < len(names), fmt.Sprintf(`<a href="?page=%d">Next</a>`, number+1)) + foot
+		names = names[min((number-1)*size, len(names)):min(number*size, len(names))]
+	}
+	if n := f.options.BreakAfter; 0 < n && n < len(names) {
+		names, foot = names[:n], f.options.BrokenEnding
+	}
+	for _, name := range names {
 		body = append(body, f.options.Style.row(location, name, members[name])...)
 	}
 	w.Header().Set("Server", page.server)
-	send(w, http.StatusOK, typeHTML, append(body, page.foot+"</body></html>\n"...))
+	send(w, http.StatusOK, typeHTML, append(body, foot...))
 }
 
 func (s ListingStyle) row(location, name string, file File) string {
