@@ -72,12 +72,19 @@ func (f *File) addFinding(found rules.Finding) {
 	if found.Detail != "" {
 		problem.Message += ": " + clip(found.Detail, maxTextLength)
 	}
-	at := slices.IndexFunc(f.Problems, func(p Problem) bool { return p.rule == found.Rule })
-	if at < 0 {
+	if known := f.problem(found.Rule); known == nil {
 		f.Problems = append(f.Problems, problem)
-	} else if f.Problems[at].Repairable && !problem.Repairable {
-		f.Problems[at] = problem
+	} else if known.Repairable && !problem.Repairable {
+		*known = problem
 	}
+}
+
+// problem returns how f breaks a rule, or nil.
+func (f *File) problem(rule *rules.Rule) *Problem {
+	if at := slices.IndexFunc(f.Problems, func(p Problem) bool { return p.rule == rule }); at >= 0 {
+		return &f.Problems[at]
+	}
+	return nil
 }
 
 func newReport(dir string, files []File, opts Options) *Report {

@@ -76,8 +76,16 @@ func (x *xmllint) run(ctx context.Context, stdin io.Reader, names ...string) (ou
 	return stderr.String(), cmd.ProcessState.ExitCode(), nil
 }
 
-// validate notes on each record whether it breaks the schema.
+// validate notes on each record whether it breaks the schema, and whether it
+// still would after repair.
 func (x *xmllint) validate(ctx context.Context, files []File) error {
+	if err := x.validateAll(ctx, files); err != nil {
+		return err
+	}
+	return x.markRepairable(ctx, files)
+}
+
+func (x *xmllint) validateAll(ctx context.Context, files []File) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	var named []*File

@@ -23,11 +23,8 @@ func (b Box) String() string {
 		degrees(b.West), degrees(b.South), degrees(b.East), degrees(b.North))
 }
 
-// degrees keeps enough digits to show a slight overshoot, and too few to show
-// the rounding error of a subtraction. It writes no exponent, which gco:Decimal forbids.
-func degrees(value float64) string {
-	return strconv.FormatFloat(math.Round(value*1e12)/1e12, 'f', -1, 64)
-}
+// degrees writes no exponent, which gco:Decimal forbids.
+func degrees(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
 
 // isInDegrees tells a grid's own longitudes, which start anywhere within one
 // turn of Greenwich, from metres, fill values and swapped axes.
@@ -42,23 +39,29 @@ func (b Box) onGlobe() Box {
 	if math.Abs(b.West) <= 180 && math.Abs(b.East) <= 180 {
 		return b
 	}
-	const rounding = 0.001 // an overshoot this small does not cross the antimeridian
+	const overshoot = 0.001 // one this small comes of rounding, and does not cross the antimeridian
 	span := b.East - b.West
-	wrap := func(longitude float64) float64 { return longitude - 360*math.Floor((longitude+180)/360) }
-	west, east := wrap(b.West), -wrap(-b.East) // 180 is -180 in the west and 180 in the east
-	if west > 180-rounding {
-		west = -180
+	b.West, b.East = wrapped(b.West), wrapped(b.East)
+	if span > 2*overshoot || span < 0 {
+		if b.West > 180-overshoot {
+			b.West = -180
+		}
+		if b.East < -180+overshoot {
+			b.East = 180
+		}
 	}
-	if east < -180+rounding {
-		east = 180
-	}
-	b.West, b.East = west, east
-	if span >= 0 && span < 2*rounding && east-west > 180 { // a point on the antimeridian
-		b.West = east
-	} else if span >= 360-narrowGap || span > 0 && b.looksSwapped() {
+	if span >= 360-narrowGap || span > 0 && b.looksSwapped() {
 		b.West, b.East = -180, 180
 	}
 	return b
+}
+
+// wrapped brings a longitude within ±180, without the subtraction's rounding error.
+func wrapped(longitude float64) float64 {
+	if math.Abs(longitude) <= 180 {
+		return longitude
+	}
+	return math.Round(math.Remainder(longitude, 360)*1e10)/1e10 + 0 // adding 0 turns -0 into 0
 }
 
 // narrowGap is the widest gap, in degrees, that a box can leave and still ring
