@@ -44,9 +44,12 @@ var mdbRoot = xml.Name{Space: "http://standards.iso.org/iso/19115/-3/mdb/2.0", L
 
 func (j *judge) isISO19139() bool { return j.Root == iso.RootGMD || j.Root == iso.RootGMI }
 
-// otherRoots is the remedy for a root that nothing here converts.
-const otherRoots = "GeoNetwork converts such records if you harvest without --native. " +
-	"To leave them out, harvest with --modifier 'require=/gmd:MD_Metadata|/gmi:MI_Metadata"
+// The remedies for a root that nothing here converts.
+const (
+	dropOtherRoots = "GeoNetwork converts such records if you harvest without --native. To leave them out, harvest with --modifier "
+	onlyISO19139   = dropOtherRoots + `'drop=not(/gmd:MD_Metadata|/gmi:MI_Metadata)'`
+	onlyKnownRoots = dropOtherRoots + `'drop=not(/gmd:MD_Metadata|/gmi:MI_Metadata|/*[contains(namespace-uri(), "/mdb/2.0")])'`
+)
 
 // checkAnchor applies a catalog's rule against an identifier that is a gmx:Anchor.
 func (j *judge) checkAnchor(rule *Rule) {
@@ -71,7 +74,7 @@ var (
 		"harvest publish geonetwork converts it on the way. For other routes, harvest with --modifier repair=geonetwork")
 	geoNetworkAnchor = Define("geonetwork-anchor-identifier", Error, "GeoNetwork replaces an identifier that is a gmx:Anchor", repairForGeoNetwork)
 	geoNetworkPlugin = Define("geonetwork-plugin", Warning, "GeoNetwork needs a schema plugin for the root",
-		"Install one on the server. "+otherRoots+"|/mdb:MD_Metadata'")
+		"Install one on the server. "+onlyKnownRoots)
 )
 
 func (j *judge) checkForGeoNetwork() {

@@ -12,7 +12,7 @@ const repairForCKAN = useRepair + "=ckan"
 
 var (
 	ckanRoot = Define("ckan-root", Error, "CKAN does not recognise the root",
-		"It must be spelled gmd:MD_Metadata or gmi:MI_Metadata. repair mends the prefix, but converts no other root. "+otherRoots+"' --modifier repair=ckan")
+		"It must be spelled gmd:MD_Metadata or gmi:MI_Metadata. repair mends the prefix, but converts no other root. "+onlyISO19139+" --modifier repair=ckan")
 	ckanValidator = Define("ckan-validator", Warning, "CKAN's default validator refuses it",
 		`Give the CKAN source the setting {"validator_profiles":["iso19139ngdc"]}`)
 	ckanAnchor   = Define("ckan-anchor-identifier", Warning, "CKAN ignores an identifier that is a gmx:Anchor", repairForCKAN)

@@ -12,12 +12,12 @@ import (
 const repairForPycsw = useRepair + "=pycsw"
 
 var (
-	pycswRoot    = Define("pycsw-root", Error, "pycsw does not support the root", otherRoots+`|/mdb:MD_Metadata[contains(namespace-uri(), "2.0")]'`)
+	pycswRoot    = Define("pycsw-root", Error, "pycsw does not support the root", onlyKnownRoots)
 	pycswVersion = Define("pycsw-version", Warning, "pycsw reads ISO 19115-3 only from version 3",
-		"Upgrade pycsw. "+otherRoots+"'")
+		"Upgrade pycsw. "+onlyISO19139)
 	pycswAnchor         = Define("pycsw-anchor-identifier", Error, "pycsw refuses an identifier that is a gmx:Anchor", repairForPycsw)
 	pycswIdentification = Define("pycsw-identification", Error, "pycsw refuses a record without identificationInfo",
-		"To leave such records out, harvest with --modifier 'require=//gmd:identificationInfo/*|//mdb:identificationInfo/*'")
+		"To leave such records out, harvest with --modifier 'drop=not(//gmd:identificationInfo/*|//mdb:identificationInfo/*)'")
 	pycswComma = defineOnRequest("pycsw-identifier-comma", Warning, "pycsw's GetRecordById splits the identifier at its comma",
 		"To write an underscore instead, which makes it a new record to catalogs, harvest with")
 )
