@@ -164,7 +164,9 @@ func TestRepairMendsAsManyAsTheReportSays(t *testing.T) {
 	if before.RecordsRepairable < 10 || after.RecordsRepairable != 0 || after.RecordsWithErrors != before.RecordsWithErrors-before.RecordsRepairable {
 		t.Errorf("of %d records with errors %d were to be mended, but %d are left", before.RecordsWithErrors, before.RecordsRepairable, after.RecordsWithErrors)
 	}
-	if !slices.ContainsFunc(report.Notes, func(n downloader.StepCount) bool { return n.Reason == "mended ckan-anchor-identifier" && n.Records == 3 }) {
+	if !slices.ContainsFunc(report.Notes, func(n downloader.StepCount) bool {
+		return n.Reason == "mended ckan-anchor-identifier" && n.Records == 3
+	}) {
 		t.Errorf("the notes are %v", report.Notes)
 	}
 

@@ -2,6 +2,7 @@ package iso
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/beevik/etree"
 
@@ -46,6 +47,14 @@ func (d *Draft) Fields() *Fields {
 		d.fields = &edited.Fields
 	}
 	return d.fields
+}
+
+// View reads the root element as the edits so far have left it, and builds nothing.
+func (d *Draft) View() xmlscan.View {
+	if d.record == nil && d.tree.Document.Root() != nil {
+		return xmlscan.ViewOf(d.tree.Document.Root())
+	}
+	return cmp.Or(d.record, d.original).outline.Root()
 }
 
 // Record returns the record with every edit in it. If they have left no

@@ -2,11 +2,11 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/beevik/etree"
 
 	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/record/xmlscan"
 )
 
 // Finding is one place where a record breaks a rule.
@@ -100,16 +100,5 @@ func firstText(e *etree.Element) string {
 	if e == nil {
 		return ""
 	}
-	var text strings.Builder
-	for _, token := range e.Child {
-		switch token := token.(type) {
-		case *etree.CharData:
-			text.WriteString(token.Data)
-		case *etree.Element:
-			if inner := firstText(token); inner != "" {
-				return inner
-			}
-		}
-	}
-	return strings.TrimSpace(text.String())
+	return string(xmlscan.ViewOf(e).AppendFirstText(nil))
 }

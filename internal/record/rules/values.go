@@ -9,6 +9,7 @@ import (
 
 	"github.com/harvest/harvest/internal/record/dates"
 	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/record/xmlscan"
 )
 
 var (
@@ -19,20 +20,36 @@ var (
 		"To mark such values as unknown, harvest with")
 )
 
-// valueType is a type of the schema, with the gco elements that have it.
+// valueType is a simple type of the schema.
 type valueType struct {
-	elements    []string
 	isLegal     func(text string) bool
 	respell     func(text string) (legal string, ok bool)
 	misspelling *Rule
 }
 
-var valueTypes = []valueType{
-	{[]string{"Decimal"}, func(text string) bool { return isDecimal(text) && !isNoValue(text) }, plainNumber, numberSpelling},
-	{[]string{"Real", "Measure", "Distance", "Length", "Angle", "Scale"}, isDouble, plainNumber, numberSpelling},
-	{[]string{"Integer"}, isInteger, wholeNumber, numberSpelling},
-	{[]string{"Date"}, func(text string) bool { return isAnyDate(text) && !hasTimeOfDay(text) }, legalDate, dateSpelling},
-	{[]string{"DateTime"}, func(text string) bool { return isAnyDate(text) && hasTimeOfDay(text) }, legalDate, dateSpelling},
+var (
+	decimalType  = valueType{func(text string) bool { return isDecimal(text) && !isNoValue(text) }, plainNumber, numberSpelling}
+	doubleType   = valueType{isDouble, plainNumber, numberSpelling}
+	integerType  = valueType{isInteger, wholeNumber, numberSpelling}
+	dateType     = valueType{func(text string) bool { return isAnyDate(text) && !hasTimeOfDay(text) }, legalDate, dateSpelling}
+	dateTimeType = valueType{func(text string) bool { return isAnyDate(text) && hasTimeOfDay(text) }, legalDate, dateSpelling}
+)
+
+// typeOf returns the type of a gco element, or nil if it is no date or number.
+func typeOf(element xmlscan.View) *valueType {
+	switch string(element.Local()) {
+	case "Decimal":
+		return &decimalType
+	case "Real", "Measure", "Distance", "Length", "Angle", "Scale":
+		return &doubleType
+	case "Integer":
+		return &integerType
+	case "Date":
+		return &dateType
+	case "DateTime":
+		return &dateTimeType
+	}
+	return nil
 }
 
 func isAnyDate(text string) bool { return isLegalDate(text) || beyondCalendar.MatchString(text) }
@@ -42,33 +59,29 @@ func wholeNumber(text string) (legal string, ok bool) {
 	return legal, ok && isInteger(legal)
 }
 
-// checkValues looks at every date and number of the record.
+// checkValues looks at every date and number of the record, and builds elements
+// only if one is illegal.
 func (j *judge) checkValues() {
+	var illegal []string // the names of such elements
+	text := make([]byte, 0, 64)
+	for element := range j.draft.View().Descendants {
+		if t := typeOf(element); t != nil && !element.Is(illegal...) && !t.isLegal(string(element.AppendFirstText(text))) {
+			illegal = append(illegal, string(element.Local()))
+		}
+	}
+	if illegal == nil {
+		return
+	}
 	j.inspect(func(main *etree.Element) (changed bool) {
-		for _, t := range valueTypes {
-			if t.areAllLegal(main) {
-				continue
-			}
-			for _, value := range iso.Find(main, t.elements...) {
-				changed = j.checkValue(t, value) || changed
-			}
+		for _, value := range iso.Find(main, illegal...) {
+			changed = j.checkValue(value) || changed
 		}
 		return changed
 	})
 }
 
-// areAllLegal builds no element, which keeps a sound record cheap.
-func (t valueType) areAllLegal(main *etree.Element) bool {
-	for text := range iso.Texts(main, t.elements...) {
-		if !t.isLegal(strings.TrimSpace(text)) {
-			return false
-		}
-	}
-	return true
-}
-
-func (j *judge) checkValue(t valueType, value *etree.Element) (changed bool) {
-	text := firstText(value)
+func (j *judge) checkValue(value *etree.Element) (changed bool) {
+	t, text := typeOf(xmlscan.ViewOf(value)), firstText(value)
 	if t.isLegal(text) || iso.UsualPrefix(value.NamespaceURI()) != "gco" || value.SelectAttr("nil") != nil || j.hasOwnRule(value, text) {
 		return false
 	}
