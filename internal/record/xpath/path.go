@@ -134,6 +134,9 @@ func (s *step) apply(from []Node, run *evaluation, anyOne bool) (found []Node) {
 		return len(near) < limit
 	}
 	for _, start := range from {
+		if !byPosition && seen[start] && strings.HasPrefix(s.axis, "descendant") {
+			continue // spares searching it for what to open
+		}
 		near = near[:0]
 		s.walk(start, visit)
 		for _, predicate := range s.positional {

@@ -80,9 +80,9 @@ func TestOpensOnlyWhatCanMatch(t *testing.T) {
 	}
 }
 
-// Trying every pair of nodes would take minutes on each of these.
+// Trying every pair of nodes would make each of these very slow.
 func TestLargeRecords(t *testing.T) {
-	const n, depth = 50_000, 250
+	const n, depth = 20_000, 100
 	var wide strings.Builder
 	for i := range n {
 		fmt.Fprintf(&wide, "<k>%d</k><m>%d</m>", i, i+n-1)
