@@ -16,7 +16,7 @@ var sourceKinds = []struct {
 }{
 	{job.Thredds, "URL...", "list or download the ISO records of THREDDS catalogs", `
   harvest thredds https://tds.example.org/thredds/catalog.html
-  harvest thredds https://tds.example.org/thredds/ -o iso --select '.*-Agg' --modifier fill`},
+  harvest thredds https://tds.example.org/thredds/ -o iso --select '.*-Agg'`},
 	{job.GeoNetwork, "URL", "list or download the ISO records of a GeoNetwork catalog", `
   harvest geonetwork https://example.org/geonetwork -o iso
   harvest geonetwork https://example.org/geonetwork -o iso --query salinity --modifier iso19115-2`},

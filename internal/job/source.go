@@ -71,7 +71,7 @@ type SourceConfig struct {
 	maxCatalogDepth     int
 	pageSize            int
 
-	noDefaultSkips, sameHost, native bool
+	noDefaultSkips, noFill, sameHost, native bool
 }
 
 // addModifier checks a spec at once, so that an error can name its line or flag.
@@ -141,7 +141,7 @@ func (s *SourceConfig) collector() (collectors.Collector, error) {
 	}
 	return collectors.Thredds{
 		URL: s.Locations[0], MoreURLs: s.Locations[1:], Selects: s.selects, Skips: append(skips, s.skips...),
-		After: s.after, Before: s.before, Depth: s.depth, SameHost: s.sameHost, MaxCatalogDepth: s.maxCatalogDepth,
+		After: s.after, Before: s.before, Depth: s.depth, SameHost: s.sameHost, MaxCatalogDepth: s.maxCatalogDepth, NoFill: s.noFill,
 	}, nil
 }
 
