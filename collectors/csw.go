@@ -66,7 +66,7 @@ func (c CSW) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, error
 			return err
 		}
 		out.url, out.wantsOne = endpoint.String(), id != ""
-		if err := checkPortal(ctx, session, out.url); err != nil {
+		if err := checkAccess(ctx, session, out.url); err != nil {
 			return err
 		}
 		return c.listing(c.client(session, endpoint), criteria, idList(id)).run(ctx, out)

@@ -13,13 +13,14 @@ import (
 // servers may have such URLs too, so a check that is refused counts for nothing.
 var geoNetworkCSW = regexp.MustCompile(`^([^?]+/[\w-]+/)([a-z]{3})(/csw(?:-[\w-]+)?/?(?:\?.*)?)$`)
 
-// checkPortal returns an error if service is in a portal that its GeoNetwork lacks.
-func checkPortal(ctx context.Context, session *Session, service string) error {
+// checkAccess returns an error if service is a GeoNetwork's that does not know its
+// portal or the user, and would list other records than were meant.
+func checkAccess(ctx context.Context, session *Session, service string) error {
 	at, err := geonetwork.ParseLocation(service)
 	if err != nil || !geoNetworkCSW.MatchString(service) {
 		return nil
 	}
-	return geonetwork.CheckPortal(ctx, protocolClient{Session: session}, at)
+	return geonetwork.CheckAccess(ctx, protocolClient{Session: session}, at, session.Network().Header)
 }
 
 // checkLanguage returns an error if service is a GeoNetwork's that lists only the

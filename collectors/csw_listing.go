@@ -45,10 +45,11 @@ func (l *cswListing) open(ctx context.Context) (err error) {
 	if !l.anyURL || !csw.Refused(err) && !csw.Blocked(err) {
 		return err
 	}
-	other, failure := l.client.Advertised(ctx)
+	other, _ := l.client.Advertised(ctx)
 	if other == nil {
 		return err // which says more than a failure to get the capabilities
 	}
+	var failure error
 	if l.search, failure = other.Search(ctx, asked, l.pageSize); failure != nil {
 		return fmt.Errorf("%w; and at %s, which its capabilities name: %w", err, other.URL, failure)
 	}
@@ -82,7 +83,7 @@ func (l *cswListing) deliver(ctx context.Context, out *emitter) error {
 		}
 	}
 	if l.madeUp > 0 {
-		out.notice(fmt.Sprintf("%d of the records were %s; --debug names them", l.madeUp, madeUp))
+		out.notice(fmt.Sprintf("records %s: %d; --debug names them", madeUp, l.madeUp))
 	}
 	if len(l.ids) > 0 || len(l.uses) == 0 {
 		return nil

@@ -187,6 +187,12 @@ func TestGeoNetworkChecksThatAHeaderSignsIn(t *testing.T) {
 		list("Cookie", "JSESSIONID=expired").wantError(t, "only public records")
 		list("Cookie", "consent=yes").wantExactly(t, entries[1])
 	})
+	url, _ := serveMetered(t, geoNetworkWith(sample.GeoNetworkOptions{Token: "fresh"}, entries...))
+	byCSW := func(token string) catalogListing {
+		return listCatalogWith(t, collectors.CSW{URL: cswOfGeoNetwork(url, sample.GeoNetwork44)}, collectors.Network{Header: http.Header{"Authorization": {token}}})
+	}
+	byCSW("Bearer fresh").wantExactly(t, entries...)
+	byCSW("Bearer expired").wantError(t, "only public records")
 }
 
 func TestGeoNetworkSignsIn(t *testing.T) {

@@ -112,8 +112,9 @@ func madeUpRecord(e *Entry, schema Schema) string {
 	if schema == ISO19115_3 {
 		space, xsd, identifier = nsMDB, "csw.xsd", nest("metadataIdentifier > MD_Identifier > code", id)
 	}
+	// lxml declares a prefix where it is first used, unless the reply's root has it.
 	return nest(`MD_Metadata xmlns="`+space+`" xsi:schemaLocation="`+space+` http://schemas.opengis.net/csw/2.0.2/`+xsd+`"`, identifier,
-		nest(`identificationInfo > MD_DataIdentification id="`+escape(e.UUID)+`" > citation > CI_Citation > title`, title))
+		nest(`identificationInfo > MD_DataIdentification`+xmlnsGCO+` id="`+escape(e.UUID)+`" > citation > CI_Citation > title`, title))
 }
 
 var dateStampText = regexp.MustCompile(`dateStamp>\s*<[^>]+>([^<]*)`)

@@ -25,7 +25,7 @@ const iso19115_3 = "http://standards.iso.org/iso/19115/-3/mdb/2.0"
 
 var (
 	madeUpSchemas    = regexp.MustCompile(`schemaLocation="\S+ \S+/csw/2\.0\.2/(?:profiles/apiso/1\.0\.0/apiso|csw)\.xsd"`)
-	identificationID = regexp.MustCompile(`Identification id="([^"]*)"`)
+	identificationID = regexp.MustCompile(`Identification(?: xmlns:\w+="[^"]*")* id="([^"]*)"`)
 )
 
 // isMadeUp knows pycsw's work by the schema that it names on the root, and by its

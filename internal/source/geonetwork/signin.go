@@ -28,6 +28,20 @@ func SignsIn(header http.Header) bool {
 	return false
 }
 
+func (s *Site) checkUser(ctx context.Context) error {
+	if !s.signsIn {
+		return nil
+	}
+	login, how := s.client.Login(s.Base), "with the given header"
+	if login != nil {
+		how = fmt.Sprintf("as %q", login.Username())
+	}
+	if err := s.signIn(ctx, login); err != nil {
+		return fmt.Errorf("signing in %s: %w", how, err)
+	}
+	return nil
+}
+
 // signIn makes sure that the catalog knows the user. Its public services never
 // challenge: to an anonymous user they just show less. login is nil if a header signs in.
 func (s *Site) signIn(ctx context.Context, login *url.Userinfo) error {

@@ -33,23 +33,39 @@ type Site struct {
 
 var errNoPortal = errors.New("the catalog has no such portal and would list all its records instead; check the URL")
 
+func newSite(client csw.HTTP, at Location, header http.Header) *Site {
+	return &Site{Location: at, client: client, language: "eng", signsIn: client.Login(at.Base) != nil || SignsIn(header)}
+}
+
 // Connect asks a catalog for its version, and signs in if the client has
 // credentials for it. header is what the user has the client send.
 func Connect(ctx context.Context, client csw.HTTP, at Location, header http.Header) (*Site, error) {
-	s := &Site{Location: at, client: client, language: "eng", signsIn: client.Login(at.Base) != nil || SignsIn(header)}
+	s := newSite(client, at, header)
 	if err := s.identify(ctx); err != nil {
 		return nil, err
 	}
-	if login := client.Login(at.Base); login != nil {
-		if err := s.signIn(ctx, login); err != nil {
-			return nil, fmt.Errorf("signing in as %q: %w", login.Username(), err)
-		}
-	} else if s.signsIn {
-		if err := s.signIn(ctx, nil); err != nil {
-			return nil, fmt.Errorf("signing in with the given header: %w", err)
-		}
+	return s, s.checkUser(ctx)
+}
+
+// CheckAccess makes Connect's checks of the portal and the user for a server that may
+// not be a GeoNetwork. It returns nil unless the server answers as one of 3.2 or later.
+func CheckAccess(ctx context.Context, client csw.HTTP, at Location, header http.Header) error {
+	s := newSite(client, at, header)
+	if at.Portal == defaultPortal && !s.signsIn {
+		return nil
 	}
-	return s, nil
+	err := s.probe(ctx, s.request(s.API("site"), jsonType), func(body []byte) error {
+		text, err := s.versionInJSON(body)
+		s.Version, _ = parseVersion(text) // unknown if there is none
+		return err
+	})
+	switch {
+	case errors.Is(err, errNoPortal):
+		return err
+	case s.Version.Known():
+		return s.checkUser(ctx)
+	}
+	return nil
 }
 
 // identify judges each probe by its body, as one that fails is often a login
@@ -82,22 +98,6 @@ func (s *Site) identify(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// CheckPortal returns an error if at is certain to name a portal that does not exist.
-func CheckPortal(ctx context.Context, client csw.HTTP, at Location) error {
-	if at.Portal == defaultPortal {
-		return nil
-	}
-	s := &Site{Location: at, client: client}
-	err := s.probe(ctx, s.request(s.API("site"), jsonType), func(body []byte) error {
-		_, err := s.versionInJSON(body)
-		return err
-	})
-	if !errors.Is(err, errNoPortal) {
-		return nil // it need not be a GeoNetwork at all
-	}
-	return err
 }
 
 // versionInJSON also checks the portal. From 3.8 until 4.4's redirect, an unknown one
