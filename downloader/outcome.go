@@ -91,6 +91,9 @@ func (r *run) whyNothing() string {
 	if skip := report.skip(collectors.NotSelected); skip != nil {
 		return fmt.Sprintf("none of %d records matches --select %s; a pattern must match from the start of the ID, and --debug shows the IDs", skip.Records, skip.Reason)
 	}
+	if skip := report.skip(collectors.NotISO); skip != nil {
+		return strings.TrimSuffix("none of the records is ISO 19115; one is "+skip.Reason, "; one is ")
+	}
 	skipped, far := report.skip(collectors.Skipped), report.skip(collectors.OutOfReach)
 	// A filter is to blame only if it is known to have left out a record.
 	if skip := report.skip(collectors.NoService); skip != nil && (skipped == nil || skipped.Records == 0) && (far == nil || far.Records == 0) {
@@ -108,9 +111,6 @@ func (r *run) whyNothing() string {
 	}
 	if far != nil {
 		return "no record is in reach; the rest is " + far.Reason
-	}
-	if report.skip(collectors.NotISO) != nil {
-		return "none of the records is ISO 19115"
 	}
 	return "the source lists no records"
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/downloader"
 	"github.com/harvest/harvest/internal/sample"
+	"github.com/harvest/harvest/modifiers"
 )
 
 func runWithCounts(t *testing.T, d downloader.XmlDownloader, source collectors.Collector, want counts) *downloader.Report {
@@ -87,5 +88,22 @@ func TestABucketShowsWhatHasChanged(t *testing.T) {
 	meter.Reset()
 	if runWithCounts(t, d, source, counts{Updated: 1, Unchanged: 19}); meter.Total() != 3 {
 		t.Errorf("asked for %q, want the listing, the change and a spot check", meter.Targets())
+	}
+}
+
+func TestADatasetThatERDDAPReloadsIsUnchanged(t *testing.T) {
+	for _, chain := range [][]downloader.Modifier{nil, {modifiers.Stamp}, {must(modifiers.Parse("set=//gmd:dateStamp/*=2020-01-01", modifiers.Options{}))}} {
+		folder := sample.NewFolder(sample.FolderOptions{Style: sample.ERDDAP})
+		source, d := collectors.WAF{URL: serve(t, folder) + "/waf/"}, downloader.XmlDownloader{Dir: t.TempDir(), Modifiers: chain}
+		night := func(loaded, created string, want counts) {
+			t.Helper()
+			folder.Put(sample.ERDDAPFile("sst", loaded, created))
+			runWithCounts(t, d, source, want)
+		}
+		night("2024-03-01", "", counts{Added: 1})
+		night("2024-03-02", "", counts{Unchanged: 1})
+		night("2024-03-03", "2019-05-05", counts{Updated: 1})
+		night("2024-03-04", "2019-05-05", counts{Unchanged: 1})
+		night("2024-03-04", "2019-06-06", counts{Updated: 1})
 	}
 }

@@ -149,7 +149,7 @@ func (w *worker) modify(it *item, content *iso.Record, validators collectors.Val
 	if record.unique != "" {
 		result.Unique, result.WhyDropped = digest.Strings(record.unique), state.Drop{Step: record.uniqueStep, Reason: plan.DuplicateReason}
 	}
-	w.folder.offer(w.source, it, result, content.NcISO)
+	w.folder.offer(w.source, it, result, content.MovesDates())
 	if old != nil && old.Dropped != nil {
 		return old.Unique.IsZero() || old.Unique != result.Unique
 	}

@@ -24,14 +24,15 @@ type finished struct {
 	content *iso.Record
 }
 
-// fingerprint identifies what a record says. ncISO's dateStamp, which moves on
-// every request, is no part of that; but one that a modifier has set is.
+// fingerprint identifies what a record says. The dates that ncISO and ERDDAP move
+// by themselves are no part of that; but a dateStamp that a modifier has set is.
 //
 // A folder of format 1 holds an edited record, and its fingerprint, with every
-// tag respelt. That fingerprint stands until the record says something else.
+// tag respelt, and ERDDAP's dates count in it. That fingerprint stands until the record says something else.
 func fingerprint(original *iso.Record, r *Record, chain digest.Sum, stored *state.Entry) digest.Sum {
-	of := func(content *iso.Record) digest.Sum {
-		sum := content.Fingerprint(original.NcISO)
+	of := func(content iso.Record, volatile bool) digest.Sum {
+		content.LoadDate = original.LoadDate
+		sum := content.Fingerprint(volatile)
 		switch {
 		case r.stamp:
 			return digest.Strings(string(sum[:]), "stamp")
@@ -40,11 +41,16 @@ func fingerprint(original *iso.Record, r *Record, chain digest.Sum, stored *stat
 		}
 		return sum
 	}
-	sum := of(r.content)
-	if r.content != original && stored.HasFile() && stored.Fingerprint != sum {
-		if respelt, err := r.content.Respelt(); err == nil && of(respelt) == stored.Fingerprint {
-			return stored.Fingerprint
-		}
+	sum := of(*r.content, original.MovesDates())
+	if !stored.HasFile() || stored.Fingerprint == sum {
+		return sum
+	}
+	former, err := r.content, error(nil)
+	if former != original {
+		former, err = former.Respelt()
+	}
+	if err == nil && of(*former, original.NcISO) == stored.Fingerprint {
+		return stored.Fingerprint
 	}
 	return sum
 }

@@ -34,6 +34,22 @@ func Files(dir string, n int) []File {
 	return files
 }
 
+// ERDDAPFile returns the record of a dataset that ERDDAP loaded on some day. That
+// day is also the creation date, unless the dataset gives one.
+func ERDDAPFile(id, loaded, created string) File {
+	return File{Path: id + "_iso19115.xml", Body: fmt.Appendf(nil, `<gmi:MI_Metadata xmlns:gmi="http://www.isotc211.org/2005/gmi"
+  xmlns:gmd="http://www.isotc211.org/2005/gmd" xmlns:gco="http://www.isotc211.org/2005/gco">
+  <gmd:fileIdentifier><gco:CharacterString>%s</gco:CharacterString></gmd:fileIdentifier>
+  <gmd:dateStamp><gco:Date>%s</gco:Date></gmd:dateStamp>
+  <gmd:identificationInfo><gmd:MD_DataIdentification><gmd:citation><gmd:CI_Citation>
+    <gmd:date><gmd:CI_Date><gmd:date><gco:Date>%s</gco:Date></gmd:date></gmd:CI_Date></gmd:date>
+  </gmd:CI_Citation></gmd:citation></gmd:MD_DataIdentification></gmd:identificationInfo>
+  <gmd:metadataMaintenance><gmd:MD_MaintenanceInformation><gmd:maintenanceNote>
+    <gco:CharacterString>This record was created from dataset metadata by ERDDAP Version 2.25</gco:CharacterString>
+  </gmd:maintenanceNote></gmd:MD_MaintenanceInformation></gmd:metadataMaintenance>
+</gmi:MI_Metadata>`, id, loaded, cmp.Or(created, loaded))}
+}
+
 // ListingStyle is the web server whose directory pages a [Folder] imitates.
 type ListingStyle int
 

@@ -240,6 +240,9 @@ func (r *reader) typedDate() {
 var requestTime = regexp.MustCompile(`\(\d{4}-\d\d-\d\dT[^)<]*\)`)
 
 func (r *reader) maintenanceNote(note string) {
+	if strings.HasPrefix(note, "This record was created from dataset metadata by ERDDAP") {
+		r.LoadDate = r.DateStamp
+	}
 	if !strings.Contains(note, "UnidataDD2MI") {
 		return
 	}

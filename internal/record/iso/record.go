@@ -44,6 +44,9 @@ type Fields struct {
 	HasContact        bool
 	HasIdentification bool
 	NcISO             bool // made by the THREDDS ISO service
+	// LoadDate is the day on which ERDDAP last loaded the dataset, if it made the record.
+	// It writes that as the dateStamp, and as the creation date of data that gives none.
+	LoadDate string
 
 	// What catalogs stumble over.
 	IdentificationAfterComment bool // the first identificationInfo opens with a comment
@@ -104,11 +107,17 @@ func (r *Record) Element() []byte {
 // Uses reports whether any element is in the namespace.
 func (f *Fields) Uses(space string) bool { return slices.Contains(f.Spaces, space) }
 
-// Fingerprint hashes the record's content. With ignoreVolatile it leaves out
-// the three fields that ncISO changes on every request.
+// MovesDates reports whether the record's server changes its dates by itself.
+func (f *Fields) MovesDates() bool { return f.NcISO || f.LoadDate != "" }
+
+// Fingerprint hashes the record's content. With ignoreVolatile it leaves out the
+// three fields that ncISO changes on every request, or ERDDAP's LoadDate.
 func (r *Record) Fingerprint(ignoreVolatile bool) digest.Sum {
-	if !ignoreVolatile {
+	switch {
+	case !ignoreVolatile:
 		return digest.Bytes(r.Bytes)
+	case r.LoadDate != "" && !r.NcISO:
+		return digest.Bytes(bytes.ReplaceAll(r.Bytes, []byte(">"+r.LoadDate+"<"), []byte("><")))
 	}
 	sums := make([]byte, 0, 8*len(digest.Sum{}))
 	for _, part := range r.without(r.volatile) {
