@@ -116,31 +116,48 @@ func Add(parent *etree.Element, space, local string) *etree.Element {
 }
 
 // Prefix returns a prefix that stands for space at e, declaring one on e if need be.
-func Prefix(e *etree.Element, space string) string { return prefixFor(e, space, map[string]bool{}) }
+func Prefix(e *etree.Element, space string) string { return prefixFor(e, space, true) }
 
 // SetAttr sets an attribute in a namespace. It always uses a prefix, since the
 // default namespace does not apply to attributes.
 func SetAttr(e *etree.Element, space, local, value string) {
-	e.CreateAttr(prefixFor(e, space, map[string]bool{"": true})+":"+local, value)
+	e.CreateAttr(prefixFor(e, space, false)+":"+local, value)
 }
 
-// prefixFor is Prefix, but never returns a prefix that is in taken.
-func prefixFor(e *etree.Element, space string, taken map[string]bool) string {
+func prefixFor(e *etree.Element, space string, allowDefault bool) string {
+	if space == XML {
+		return "xml"
+	}
 	for scope := e; scope != nil; scope = scope.Parent() {
-		for _, attr := range scope.Attr {
-			prefix, declares := DeclaredPrefix(attr)
-			if declares && !taken[prefix] && attr.Value == space {
-				return prefix
+		for i := range scope.Attr {
+			if attr := &scope.Attr[i]; attr.Value == space {
+				if prefix, declares := DeclaredPrefix(*attr); declares && (prefix != "" || allowDefault) && Resolve(e, prefix) == space {
+					return prefix
+				}
 			}
-			taken[prefix] = taken[prefix] || declares
 		}
 	}
 	prefix := UsualPrefix(space)
-	for n := 2; taken[prefix]; n++ {
+	for n := 2; Resolve(e, prefix) != ""; n++ {
 		prefix = UsualPrefix(space) + strconv.Itoa(n)
 	}
 	e.CreateAttr("xmlns:"+prefix, space)
 	return prefix
+}
+
+// Resolve returns the namespace that a prefix stands for at e, or "".
+func Resolve(e *etree.Element, prefix string) string {
+	if prefix == "xml" {
+		return XML
+	}
+	for ; e != nil; e = e.Parent() {
+		for i := range e.Attr {
+			if declared, declares := DeclaredPrefix(e.Attr[i]); declares && declared == prefix {
+				return e.Attr[i].Value
+			}
+		}
+	}
+	return ""
 }
 
 // DeclaredPrefix reports whether attr declares a namespace, and for which prefix.

@@ -3,6 +3,7 @@ package xmlscan
 import (
 	"bytes"
 	"strings"
+	"sync"
 
 	"github.com/beevik/etree"
 )
@@ -11,18 +12,35 @@ import (
 // well-formed. What has not changed keeps its bytes, and what has stayed closed
 // in its place is not checked again. The tree can be edited further.
 func (t *Tree) Write() (*Outline, error) {
-	o := t.outline
 	if s := t.Document.WriteSettings; !s.CanonicalText || !s.CanonicalAttrVal || s.CanonicalEndTags || s.AttrSingleQuote {
 		return t.Respell()
 	}
-	w := writer{Tree: t}
-	w.out.Grow(len(o.Data) + 4096)
-	if bytes.HasPrefix(o.Data, []byte(bom)) {
+	data, copies := t.write()
+	return read(data, t.outline.maxDepth, t.outline, copies)
+}
+
+func (t *Tree) write() ([]byte, []copied) {
+	w := writers.Get().(*writer)
+	w.Tree = t
+	w.out.Grow(len(t.outline.Data) + len(t.outline.Data)/16)
+	if bytes.HasPrefix(t.outline.Data, []byte(bom)) {
 		w.out.WriteString(bom)
 	}
 	w.content(&t.Document.Element, true)
-	return read(w.out.Bytes(), o.maxDepth, o, w.copies)
+	if w.out.Cap() > maxReusedBuffer {
+		return w.out.Bytes(), w.copies
+	}
+	// Copying from a reused buffer costs less than clearing and growing a new one.
+	data, copies := bytes.Clone(w.out.Bytes()), w.copies
+	w.out.Reset()
+	w.Tree, w.copies = nil, nil
+	writers.Put(w)
+	return data, copies
 }
+
+const maxReusedBuffer = 1 << 20
+
+var writers = sync.Pool{New: func() any { return new(writer) }}
 
 // Respell is Write with every token spelt as the document's WriteSettings say.
 func (t *Tree) Respell() (*Outline, error) {

@@ -138,7 +138,7 @@ func namespaces(n Node, _ opener, yield func(Node) bool) bool {
 	declarations := map[string]bool{"xmlns:xml": true}
 	for scope := e; scope != nil; scope = scope.Parent() {
 		for _, attr := range scope.Attr {
-			if prefix, declares := iso.DeclaredPrefix(attr); declares && resolve(e, prefix) != "" {
+			if prefix, declares := iso.DeclaredPrefix(attr); declares && iso.Resolve(e, prefix) != "" {
 				declarations[attr.FullKey()] = true
 			}
 		}

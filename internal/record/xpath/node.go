@@ -84,24 +84,9 @@ func (n Node) name() string {
 
 func (n Node) space() string {
 	if e := n.element(); e != nil {
-		return resolve(e, e.Space)
+		return iso.Resolve(e, e.Space)
 	} else if prefix, _, found := strings.Cut(n.Attr, ":"); found && !n.IsNamespace() {
-		return resolve(n.Token.(*etree.Element), prefix)
-	}
-	return ""
-}
-
-// resolve returns the namespace that a prefix stands for at e.
-func resolve(e *etree.Element, prefix string) string {
-	if prefix == "xml" {
-		return iso.XML
-	}
-	for ; e != nil; e = e.Parent() {
-		for i := range e.Attr {
-			if declared, declares := iso.DeclaredPrefix(e.Attr[i]); declares && declared == prefix {
-				return e.Attr[i].Value
-			}
-		}
+		return iso.Resolve(n.Token.(*etree.Element), prefix)
 	}
 	return ""
 }
@@ -124,7 +109,7 @@ func (n Node) Pieces() (pieces []*etree.CharData) {
 // Text returns the node's string value.
 func (n Node) Text() string {
 	if n.IsNamespace() {
-		return resolve(n.Token.(*etree.Element), n.local())
+		return iso.Resolve(n.Token.(*etree.Element), n.local())
 	} else if n.Attr != "" {
 		return cmp.Or(n.Attribute(), new(etree.Attr)).Value // an edit may have removed it
 	}
