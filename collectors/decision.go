@@ -20,16 +20,18 @@ type Verdict string
 
 // The verdicts.
 const (
-	Kept        Verdict = "kept"
-	Skipped     Verdict = "skipped"      // by a skip pattern
-	NotSelected Verdict = "not selected" // by any select pattern
-	OutOfDates  Verdict = "outside the dates"
-	OutOfReach  Verdict = "out of reach" // past the depth, or on another host
-	NoService   Verdict = "no ISO service"
-	NotISO      Verdict = "not ISO" // such as Dublin Core
-	NoURL       Verdict = "no URL"  // a row of a table
-	Duplicate   Verdict = "already seen"
-	Container   Verdict = "only holds others"
+	Kept         Verdict = "kept"
+	Skipped      Verdict = "skipped"      // by a skip pattern
+	NotSelected  Verdict = "not selected" // by any select pattern
+	OutOfDates   Verdict = "outside the dates"
+	OutOfReach   Verdict = "out of reach" // past the depth, or on another host
+	NoService    Verdict = "no ISO service"
+	NotISO       Verdict = "not ISO" // such as Dublin Core
+	NoURL        Verdict = "no URL"  // a row of a table
+	OtherService Verdict = "not of that service"
+	InSeries     Verdict = "part of a series"
+	Duplicate    Verdict = "already seen"
+	Container    Verdict = "only holds others"
 	// Searched says that the server applied a search, so the listing does not
 	// show what was left out.
 	Searched Verdict = "searched"

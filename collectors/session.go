@@ -61,6 +61,7 @@ type Session struct {
 	client    *fetch.Client
 	listeners []func(Decision)
 	progress  Progress
+	has       func(key string) bool
 }
 
 // Open checks the settings of a collector and its network and returns their
@@ -118,6 +119,14 @@ func (s *Session) Report(decision Decision) {
 // Listen adds a function to be told of every [Decision] that is reported, on the
 // goroutine that ranges over the listing. Call it before the listing starts.
 func (s *Session) Listen(listener func(Decision)) { s.listeners = append(s.listeners, listener) }
+
+// Has reports whether the folder has a file for the record with that [Ref.Key].
+// It is false in a mere listing.
+func (s *Session) Has(key string) bool { return s.has != nil && s.has(key) }
+
+// Remember gives the session the function that answers [Session.Has]. Call it
+// before the listing starts.
+func (s *Session) Remember(has func(key string) bool) { s.has = has }
 
 // ErrorAt returns err as an [*Error] at url, unless it is nil or has a URL
 // already, and hides any of the session's credentials that it repeats.

@@ -3,6 +3,7 @@ package collectors
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"net/url"
@@ -15,8 +16,9 @@ import (
 	"github.com/harvest/harvest/internal/source/thredds"
 )
 
-// Thredds walks THREDDS catalogs and yields each dataset that has an ISO service.
-// It makes one request per catalog and none per dataset.
+// Thredds walks THREDDS catalogs and yields each dataset that has an ISO service,
+// or whose record it is asked to build. Listing takes one request per catalog and
+// none per dataset.
 //
 // Patterns behave as Python's re.match: they are anchored at the start only, and
 // may use lookarounds.
@@ -48,6 +50,17 @@ type Thredds struct {
 	// a title or any data link, as those of TDS 5 do, is completed from the catalog
 	// when it is downloaded; see [Ref.Fill].
 	NoFill bool
+
+	// Build builds a record for each dataset that lists no ISO service, from
+	// OPeNDAP and its catalog entry. BuildAll does so whether or not it lists one.
+	// [Session.Obtain] gives such a record; its [Ref.URL] is that of the data.
+	Build, BuildAll bool
+	// Series makes one record of the files whose paths differ only in a date. It
+	// implies Build.
+	Series bool
+	// Service, if set, lists data in place of records: one Ref for each URL of
+	// that service type, such as "opendap" or "wms", "http" for HTTPServer, or "any".
+	Service string
 }
 
 // DefaultSkips returns the patterns that leave out the single files and forecast
@@ -84,9 +97,9 @@ func (t Thredds) Describe() (Source, error) {
 		Name:       "thredds " + strings.Join(names, " "),
 		URLs:       t.urls(),
 		Filter:     fmt.Sprintf("%v skip=%q depth=%d same-host=%t", l.filter, l.skips, *cmp.Or(t.Depth, new(-1)), t.SameHost),
-		Variant:    variant,
+		Variant:    variant + l.building.variant(),
 		MayBeEmpty: l.filter.HasDates(),
-		Advice:     enableISO,
+		Advice:     l.building.advice(),
 	}, nil
 }
 
@@ -105,7 +118,11 @@ func (t Thredds) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, e
 		}
 		l.emitter = out
 		w := walker[catalogPage]{emitter: out, depth: t.Depth, maxLevels: t.MaxCatalogDepth, load: l.load, visit: l.visit}
+		if l.series != nil {
+			l.series.watch(out)
+		}
 		w.walk(ctx, l.starts)
+		l.finish()
 		return nil
 	})
 }
@@ -118,16 +135,27 @@ type threddsListing struct {
 	skips  patterns
 	fill   bool
 
+	building  building
+	buildable int                       // datasets passed over because building is off
+	series    *seriesSet                // nil unless series are asked for
+	isWanted  func(thredds.Access) bool // nil unless data URLs are
+
 	*emitter
-	seen   digest.Set
-	access []thredds.Access // reused between datasets
+	seen, identifiers digest.Set
+	access            []thredds.Access // reused between datasets
 }
 
 func (t Thredds) prepare() (l *threddsListing, err error) {
 	if err := checkDepths(t.Depth, t.MaxCatalogDepth); err != nil {
 		return nil, err
 	}
-	l = &threddsListing{seen: digest.Set{}, fill: !t.NoFill}
+	l = &threddsListing{seen: digest.Set{}, identifiers: digest.Set{}, fill: !t.NoFill, building: t.building(), isWanted: serviceMatcher(t.Service)}
+	if l.isWanted != nil && l.building != buildNone {
+		return nil, errors.New("a service's URLs can only be listed, so --service does not go with --build, --build-all or --series")
+	}
+	if t.Series {
+		l.series = &seriesSet{byKey: map[string]*series{}}
+	}
 	if l.filter, err = NewFilter(t.Selects, t.After, t.Before); err != nil {
 		return nil, err
 	}
@@ -166,6 +194,9 @@ func (l *threddsListing) visit(b *branch[catalogPage]) (links []*url.URL, more b
 		return nil, true
 	}
 	l.session.Report(branchDecision(Kept, "", b.url))
+	if l.series != nil {
+		l.series.enter(b)
+	}
 	if !l.yieldDatasets(catalog, pageKey(b.url)) {
 		return nil, false
 	}

@@ -174,6 +174,10 @@ func (r *run) enter(f *folder) bool {
 	}
 	f.runs[r.source] = r
 	f.plan.Begin(r.source)
+	r.session.Remember(func(key string) (has bool) {
+		f.planning(func(p *plan.Plan) { has = p.HasFile(r.source, digest.Strings(key)) })
+		return has
+	})
 	if r.MaxTime > 0 {
 		r.progress = newProgress(f.rounds[r.source.ID], digest.Strings(r.source.Filter.String(), r.chain.id.String()), r.report.Started)
 		r.session.Resume(r.progress)

@@ -35,6 +35,9 @@ func basename(r *downloader.Record) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if r.ID != "" && location.Fragment == r.ID { // an entry of a THREDDS catalog, such as a series
+		return path.Base(r.ID), nil
+	}
 	return path.Base(location.Path), nil
 }
 

@@ -66,12 +66,14 @@ type SourceConfig struct {
 	selects, skips      []string
 	after, before       time.Time
 	query, outputSchema string
+	service             string
 	bbox                *collectors.BBox
 	depth               *int
 	maxCatalogDepth     int
 	pageSize            int
 
 	noDefaultSkips, noFill, sameHost, native bool
+	build, buildAll, series                  bool
 }
 
 // addModifier checks a spec at once, so that an error can name its line or flag.
@@ -117,6 +119,8 @@ func (s *SourceConfig) collector() (collectors.Collector, error) {
 		return nil, errors.New("give the list's file, or - for standard input")
 	case len(s.Locations) == 0:
 		return nil, errors.New("give the server's URL")
+	case s.service != "" && s.Downloader.Dir != "":
+		return nil, errors.New("--service lists the URLs of data, and downloads nothing; leave out --out, or use --build to get records")
 	case len(s.Locations) > 1 && s.Protocol != Thredds:
 		return nil, fmt.Errorf("%s takes one location, not %d; make the others sources of their own", s.Protocol, len(s.Locations))
 	}
@@ -141,6 +145,7 @@ func (s *SourceConfig) collector() (collectors.Collector, error) {
 	}
 	return collectors.Thredds{
 		URL: s.Locations[0], MoreURLs: s.Locations[1:], Selects: s.selects, Skips: append(skips, s.skips...),
+		Build: s.build, BuildAll: s.buildAll, Series: s.series, Service: s.service,
 		After: s.after, Before: s.before, Depth: s.depth, SameHost: s.sameHost, MaxCatalogDepth: s.maxCatalogDepth, NoFill: s.noFill,
 	}, nil
 }

@@ -85,6 +85,12 @@ func sameInputs(a, b *state.Entry) bool {
 	return !a.Chain.IsZero() && a.Chain == b.Chain && a.Listing == b.Listing
 }
 
+// HasFile reports whether the source has a file for the record with that key.
+func (p *Plan) HasFile(s *Source, key digest.Sum) bool {
+	id := p.index.Find(s.ID, key)
+	return id != 0 && p.rows.At(id).name != 0
+}
+
 // FilteredOut notes that the source has a record that the filters keep out.
 func (p *Plan) FilteredOut(s *Source, key digest.Sum) {
 	if id := p.index.Find(s.ID, key); id != 0 {
