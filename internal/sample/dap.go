@@ -2,6 +2,7 @@ package sample
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/harvest/harvest/internal/record/cf"
 )
@@ -20,13 +22,15 @@ type Dialect int
 
 const (
 	// DialectTDS refuses DAP2 for a file with an Int64, DAP2 values for one with
-	// an empty dimension, and raw brackets in any query.
+	// an empty dimension, and raw brackets in any query. It garbles DAP4 values
+	// past the first chunk.
 	DialectTDS Dialect = iota
 	// DialectHyrax hides Int64 variables from DAP2, escapes text in octal, and
 	// adds checksums to DAP4 values.
 	DialectHyrax
 	// DialectPydap has no DAP4 and no Grids, escapes nothing in text, rounds
-	// attributes to six digits, and answers in the order asked.
+	// attributes to six digits, and answers in the order asked. It breaks off
+	// its reply at text that is not ASCII, and at a scalar without a subscript.
 	DialectPydap
 )
 
@@ -72,6 +76,13 @@ func (s DAP) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		w.Header().Set("XDODS-Server", "opendap/3.7")
 		w.Header().Set("Content-Length", strconv.Itoa(reply.Len()))
+		if s.Dialect == DialectPydap {
+			w.Header().Set("XDODS-Server", "pydap/3.5.9")
+			if at := bytes.IndexFunc(reply.Bytes(), func(c rune) bool { return c > unicode.MaxASCII }); suffix == ".das" && at >= 0 {
+				reply.breakAt = at
+			}
+			reply.Truncate(cmp.Or(reply.breakAt, reply.Len()))
+		}
 		w.Write(reply.Bytes())
 	}
 }
@@ -82,6 +93,7 @@ type dapReply struct {
 	*DAPDataset
 	dialect Dialect
 	name    string
+	breakAt int // where pydap would break off, unless zero
 }
 
 func (r *dapReply) printf(format string, args ...any) { fmt.Fprintf(r, format, args...) }
@@ -115,8 +127,9 @@ func (r *dapReply) write(suffix, query string, isDAP4 bool) error {
 // dapPart is a variable, or a part of one, that a request asks for.
 type dapPart struct {
 	*DAPVariable
-	slices []cf.Slice
-	grid   string // the Grid that it was asked for as a member of
+	slices       []cf.Slice
+	hasSubscript bool
+	grid         string // the Grid that it was asked for as a member of
 }
 
 func wholeOf(v *DAPVariable) dapPart {
@@ -150,7 +163,10 @@ func (r *dapReply) parseConstraint(query, separator string) (parts []dapPart, er
 			return nil, fmt.Errorf("the variable `%s' was not found in the dataset, or is named twice", name)
 		}
 		part := wholeOf(v)
-		part.grid = grid
+		part.grid, part.hasSubscript = grid, subscripts != ""
+		if len(v.Dimensions) == 0 && r.dialect == DialectPydap {
+			subscripts = ""
+		}
 		for i, subscript := range strings.FieldsFunc(subscripts, func(c rune) bool { return c == '[' || c == ']' }) {
 			if i >= len(part.slices) || !parseSubscript(subscript, &part.slices[i]) {
 				return nil, fmt.Errorf("bad subscript [%s] for %s", subscript, name)

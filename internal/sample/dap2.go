@@ -115,6 +115,9 @@ func (r *dapReply) dods(parts []dapPart) {
 	r.dds(parts)
 	r.printf("\nData:\n")
 	for _, p := range parts {
+		if len(p.slices) == 0 && !p.hasSubscript && r.breakAt == 0 {
+			r.breakAt = r.Len()
+		}
 		r.xdr(p)
 		for _, m := range r.maps(p) {
 			r.xdr(m)

@@ -60,7 +60,7 @@ func (r *dapReply) dmrAttributes(attributes cf.Attributes) {
 }
 
 func (r *dapReply) dap(parts []dapPart) {
-	const last, littleEndian = 1, 4
+	const last, littleEndian, chunkSize = 1, 4, 65535
 	header := dapReply{DAPDataset: r.DAPDataset, dialect: r.dialect, name: r.name}
 	header.dmr(parts)
 	chunk := func(flags int, content []byte) {
@@ -74,11 +74,16 @@ func (r *dapReply) dap(parts []dapPart) {
 	var data []byte
 	for _, p := range parts {
 		start := len(data)
-		if data = p.appendValues(data, binary.LittleEndian, 1); r.dialect == DialectHyrax {
+		data = p.appendValues(data, binary.LittleEndian, 1)
+		if r.dialect == DialectHyrax {
 			data = binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data[start:]))
+			continue
+		}
+		for values, next := slices.Clone(data[start:]), (start/chunkSize+1)*chunkSize; next < len(data); next += chunkSize {
+			copy(data[next:], values) // TDS 5.7 starts a variable again in each chunk
 		}
 	}
-	for content := range slices.Chunk(data, 1<<16-1) {
+	for content := range slices.Chunk(data, chunkSize) {
 		chunk(0, content)
 	}
 	chunk(last, nil)

@@ -17,8 +17,8 @@ const (
 // baseName returns the name in lower case, without groups.
 func (v *Variable) baseName() string { return strings.ToLower(path.Base(v.Name)) }
 
-// isAxis reports whether v is named after its one dimension.
-func (v *Variable) isAxis() bool {
+// IsAxis reports whether v is named after its one dimension.
+func (v *Variable) IsAxis() bool {
 	return len(v.Dimensions) == 1 && v.Type != String && path.Base(v.Dimensions[0].Name) == path.Base(v.Name)
 }
 
@@ -55,7 +55,7 @@ func newFinder(d *Dataset) *finder {
 }
 
 // isUsed reports whether other variables have v as a coordinate.
-func (f *finder) isUsed(v *Variable) bool { return v.isAxis() || f.listed[v.baseName()] }
+func (f *finder) isUsed(v *Variable) bool { return v.IsAxis() || f.listed[v.baseName()] }
 
 // best returns the variables with the highest score, if that is above zero.
 func (f *finder) best(score func(*Variable) int) (best []*Variable) {
@@ -162,7 +162,7 @@ func (v *Variable) isReferenceTime() bool {
 func (f *finder) times() []*Variable {
 	return f.best(func(v *Variable) int {
 		isMarked := v.has("standard_name", "time") || v.has("axis", "t") || v.has("_CoordinateAxisType", "time")
-		isNamed := v.baseName() == "time" || v.baseName() == "times"
+		isNamed := slices.Contains([]string{"time", "times", "valtime", "valid_time"}, v.baseName())
 		if v.Type == String && (isMarked || isNamed) {
 			return 2
 		}
@@ -171,7 +171,7 @@ func (f *finder) times() []*Variable {
 			return 0
 		case v.isReferenceTime():
 			return 3
-		case f.isUsed(v) && (isMarked || isNamed || v.isAxis()):
+		case f.isUsed(v) && (isMarked || isNamed || v.IsAxis()):
 			return 6
 		case isMarked || isNamed:
 			return 5

@@ -65,10 +65,11 @@ type Axis struct {
 
 // Extent finds the box, period and vertical range, each whole from the first
 // source that gives it: the values of the coordinates, their actual_range, or
-// the global attributes. Values are those of cell centres. If read fails, so does Extent.
-func (d *Dataset) Extent(read Reader) (Extent, error) {
+// the global attributes. Values are those of cell centres. Large coordinates
+// share maxValues. If read fails, so does Extent.
+func (d *Dataset) Extent(maxValues int, read Reader) (Extent, error) {
 	c := findCoordinates(d)
-	samples, err := readSamples(c.readable(), read)
+	samples, err := readSamples(c.readable(), maxValues, read)
 	if err != nil {
 		return Extent{}, err
 	}
@@ -77,7 +78,7 @@ func (d *Dataset) Extent(read Reader) (Extent, error) {
 	return Extent{cmp.Or(e.Box, stated.Box), cmp.Or(e.Period, stated.Period), cmp.Or(e.Vertical, stated.Vertical), e.Axes}, nil
 }
 
-// StatedExtent is [Dataset.Extent] for a dataset whose values cannot be had.
+// StatedExtent is [Dataset.Extent] from the header alone.
 func (d *Dataset) StatedExtent() Extent { return findCoordinates(d).statedExtent() }
 
 // coordinates are the variables that an extent comes from.
@@ -125,7 +126,7 @@ func (c *coordinates) readable() []*Variable {
 
 func (c *coordinates) extent(samples map[*Variable]sample, source Source) Extent {
 	sourceOf := func(variables ...*Variable) Source {
-		if source == FromCoordinates && slices.ContainsFunc(variables, func(v *Variable) bool { return samples[v].partial && !v.isAxis() }) {
+		if source == FromCoordinates && slices.ContainsFunc(variables, func(v *Variable) bool { return samples[v].partial && !isMonotonic(samples[v].Numbers) }) {
 			return FromSample
 		}
 		return source
@@ -160,7 +161,7 @@ func (c *coordinates) box(samples map[*Variable]sample) *Box {
 	}
 	for _, p := range c.positions {
 		lats, lons := p.degrees(samples)
-		add(lats, lons, p.lon.isAxis())
+		add(lats, lons, p.lon.IsAxis())
 	}
 	if len(boxes) == 0 {
 		return nil
@@ -180,7 +181,7 @@ func (p position) degrees(samples map[*Variable]sample) (lats, lons []float64) {
 		degrees := make([]float64, len(samples[v].Numbers))
 		for i, x := range samples[v].Numbers {
 			if degrees[i] = x * factor; !isPossible(degrees[i]) {
-				if v.isAxis() && !math.IsNaN(x) && x > -999 && x < 999 {
+				if v.IsAxis() && !math.IsNaN(x) && x > -999 && x < 999 {
 					return nil // not a missing value: the axis is in other units
 				}
 				degrees[i] = math.NaN()
@@ -191,12 +192,13 @@ func (p position) degrees(samples map[*Variable]sample) (lats, lons []float64) {
 	lats, lons = convert(p.lat, isLatitude), convert(p.lon, isLongitude)
 	if p.isPointwise() && len(lats) == len(lons) {
 		for i := range lats {
-			if math.IsNaN(lats[i] + lons[i]) {
+			// Models and GPS receivers write 0, 0 where they have no position.
+			if math.IsNaN(lats[i]+lons[i]) || lats[i] == 0 && lons[i] == 0 {
 				lats[i], lons[i] = math.NaN(), math.NaN()
 			}
 		}
 	}
-	if low, high, ok := extremes(lons); ok && samples[p.lon].partial && p.lon.isAxis() && isMonotonic(lons) {
+	if low, high, ok := extremes(lons); ok && samples[p.lon].partial && p.lon.IsAxis() && isMonotonic(lons) {
 		lons = evenly(low, high, p.lon.Size())
 	}
 	return lats, lons
@@ -268,7 +270,7 @@ func (c *coordinates) vertical(samples map[*Variable]sample) *Vertical {
 
 func (c *coordinates) axes(samples map[*Variable]sample) (axes []Axis) {
 	add := func(kind AxisKind, v *Variable, unit string, factor float64) {
-		if v == nil || !v.isAxis() {
+		if v == nil || !v.IsAxis() {
 			return
 		}
 		axis := Axis{Kind: kind, Size: v.Size(), Unit: unit}

@@ -1,7 +1,6 @@
 package cf
 
 import (
-	"fmt"
 	"math"
 	"slices"
 )
@@ -14,7 +13,7 @@ const (
 	// MaxAxisValues is the limit for one that is named after its dimension,
 	// while its values are in order and so have their extremes at the ends.
 	MaxAxisValues = 10_000
-	// MaxTotalValues is shared by the coordinates of a dataset.
+	// MaxTotalValues is the usual limit for all the large coordinates of a dataset.
 	MaxTotalValues = 1_000_000
 )
 
@@ -43,7 +42,8 @@ type Values struct {
 	Strings []string
 }
 
-// Reader returns the values of each selection. A variable may be in several.
+// Reader returns the values of each selection, or none for one that can never
+// be had. A variable may be in several.
 type Reader func([]Selection) ([]Values, error)
 
 // sample is what is known of a variable's values. Numbers are unpacked, and NaN where missing.
@@ -53,17 +53,17 @@ type sample struct {
 }
 
 // readSamples reads variables within the limits, as a rule in one call of read.
-func readSamples(variables []*Variable, read Reader) (map[*Variable]sample, error) {
-	large := 1
+func readSamples(variables []*Variable, total int, read Reader) (map[*Variable]sample, error) {
+	large := 0
 	for _, v := range variables {
-		if v.Size() > MaxAxisValues && !v.isAxis() {
+		if v.Size() > MaxAxisValues && !v.IsAxis() {
 			large++
 		}
 	}
-	limit := min(MaxValues, MaxTotalValues/large)
+	limit := min(MaxValues, total/max(large, 1))
 	samples := map[*Variable]sample{}
 	err := readInto(samples, variables, read, func(v *Variable) []Selection {
-		if v.isAxis() {
+		if v.IsAxis() {
 			return selectAxis(v)
 		}
 		return selectWithin(v, limit)
@@ -72,7 +72,7 @@ func readSamples(variables []*Variable, read Reader) (map[*Variable]sample, erro
 		return nil, err
 	}
 	unordered := slices.DeleteFunc(slices.Clone(variables), func(v *Variable) bool {
-		return !v.isAxis() || !samples[v].partial || isMonotonic(samples[v].Numbers)
+		return !v.IsAxis() || !samples[v].partial || isMonotonic(samples[v].Numbers)
 	})
 	return samples, readInto(samples, unordered, read, func(v *Variable) []Selection { return selectWithin(v, limit) })
 }
@@ -92,9 +92,6 @@ func readInto(samples map[*Variable]sample, variables []*Variable, read Reader, 
 	}
 	for i, selection := range selections {
 		v, s := selection.Variable, samples[selection.Variable]
-		if len(all[i].Numbers)+len(all[i].Strings) != selection.Size() {
-			return fmt.Errorf("got %d values of %q instead of %d", len(all[i].Numbers)+len(all[i].Strings), v.Name, selection.Size())
-		}
 		s.Numbers, s.Strings = append(s.Numbers, v.unpack(all[i].Numbers)...), append(s.Strings, all[i].Strings...)
 		s.partial = len(s.Numbers)+len(s.Strings) < v.Size()
 		samples[v] = s

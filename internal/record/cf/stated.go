@@ -18,7 +18,7 @@ func (c *coordinates) statedExtent() Extent {
 		ranges[v] = v.statedRange()
 	}
 	for _, p := range c.positions {
-		if ends := ranges[p.lon].Numbers; len(ends) == 2 && !p.lon.isAxis() { // what lies between is unknown
+		if ends := ranges[p.lon].Numbers; len(ends) == 2 && !p.lon.IsAxis() { // what lies between is unknown
 			ranges[p.lon] = sample{Values: Values{Numbers: evenly(ends[0], ends[1], math.MaxInt)}}
 		}
 	}

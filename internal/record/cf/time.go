@@ -41,8 +41,8 @@ type timeScale struct {
 
 var sinceEpoch = regexp.MustCompile(`(?i)^(?:\w+ )??(\w+) +(?:since|after|from|ref) +` +
 	`(?:([+-]?\d{1,6})[-/](\d\d?)(?:[-/](\d\d?))?|(\d{4})(?:(\d\d)(\d\d))?)` + // date
-	`(?:(?:[T_:-]| +)(\d\d?)(?:[: ]?(\d\d?)(?:[: ]?(\d\d?(?:\.\d*)?))?)?)??` + // clock
-	` *(?:Z|UTC?|GMT)?(?:(?: *([+-])| +)(\d\d?):?(\d\d)?)?? *(?:Z|\(?UTC?\)?|GMT)?$`) // zone
+	`(?:(?:[T_:-]| +)(\d\d?)(?:[: ]?(\d\d?)(?:[: ]?(\d\d?(?:\.\d*)?))?)?)?` + // clock
+	` *(?:Z|UTC?|GMT)?(?:(?: *([+-])| +)(\d\d?):?(\d\d)?)? *(?:Z|\(?UTC?\)?|GMT)?$`) // zone
 
 // parseTimeScale reads units such as "days since 1-1-1 00:00:0.0".
 func parseTimeScale(units, calendarName string) (timeScale, bool) {

@@ -1,6 +1,7 @@
 package dap
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -48,19 +49,41 @@ func parseDAP(body []byte) (map[string]cf.Values, error) {
 	// Only the length tells whether a checksum follows each variable.
 	data := slices.Concat(chunks[1:]...)
 	values, err := h.decode(decoder{data: data, order: order}, 0)
-	if err != nil {
-		return h.decode(decoder{data: data, order: order}, 4)
+	if err != nil && err != errGarbled {
+		values, err = h.decode(decoder{data: data, order: order}, 4)
 	}
-	return values, nil
+	if err != nil && len(chunks) > 2 && len(chunks[1]) == tdsChunkSize { // as when the lengths of strings are garbled
+		return nil, errGarbled
+	}
+	return values, err
+}
+
+// tdsChunkSize is how many bytes of values TDS puts into a chunk.
+const tdsChunkSize = 65535
+
+// errGarbled reports a fault of TDS 5.7: where a variable runs into the next
+// chunk, it starts again from its first byte. The reply looks whole.
+var errGarbled = errors.New("the server garbles values past the first 64 KiB of a reply")
+
+// restarts reports whether values, which begin at offset in a reply's data,
+// start again where TDS would begin a chunk.
+func restarts(values []byte, offset int) bool {
+	before := tdsChunkSize - offset%tdsChunkSize
+	if before >= len(values) {
+		return false
+	}
+	return bytes.HasPrefix(values[before:], values[:min(before, len(values)-before)])
 }
 
 func (h *header) decode(d decoder, checksumSize int) (map[string]cf.Values, error) {
 	all := map[string]cf.Values{}
+	data := d.data
 	for _, v := range h.dataset.Variables {
+		start := len(data) - len(d.data)
 		var values cf.Values
 		switch a := h.arrays[v]; {
 		case v.InSequence:
-			d.fail(errors.New("the reply holds a table, which was not asked for"))
+			d.fail(errTable)
 		case a.characters > 0:
 			for text := range slices.Chunk(d.take(v.Size(), a.characters), a.characters) {
 				values.Strings = append(values.Strings, cleanText(string(text)))
@@ -70,11 +93,14 @@ func (h *header) decode(d decoder, checksumSize int) (map[string]cf.Values, erro
 		default:
 			values.Numbers = d.numbers(v.Type, v.Size())
 		}
+		if d.err == nil && restarts(data[start:len(data)-len(d.data)], start) {
+			d.fail(errGarbled)
+		}
 		d.take(checksumSize, 1)
 		all[h.arrays[v].path] = values
 	}
 	if len(d.data) > 0 {
-		d.fail(errors.New("the reply holds more values than it declares"))
+		d.fail(errExcess)
 	}
 	return all, d.err
 }

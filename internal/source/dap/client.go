@@ -7,8 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -18,7 +16,7 @@ import (
 
 // HTTP sends the requests. A *fetch.Client is one.
 type HTTP interface {
-	ReadAll(ctx context.Context, req fetch.Request, read func(body []byte, from *url.URL) error) error
+	Do(ctx context.Context, req fetch.Request, read func(*fetch.Response) error) error
 }
 
 // Client reads datasets. It is safe for concurrent use.
@@ -37,62 +35,82 @@ type Description struct {
 	Dataset  *cf.Dataset
 	Extent   cf.Extent
 	Protocol string // "DAP2" or "DAP4"
-	// Unread says why the server can never give the coordinates, if so. Extent
-	// is then from attributes.
+	// Unread says why the server can never give some of the coordinates, if so.
+	// Attributes then stand in for them.
 	Unread string
 }
 
 // Describe reads a dataset's header and coordinates, one request at a time:
-// three by DAP2, or else two by DAP4, and a few more for very large coordinates.
+// three by DAP2 or two by DAP4, and more only for very large coordinates.
 // If any fails, so does Describe. See [ErrUnsupported].
 func (c *Client) Describe(ctx context.Context, at Address) (*Description, error) {
-	if at.DAP2 == "" {
-		return c.describeDAP4(ctx, at.DAP4)
+	if at.DAP2 != "" {
+		description, err := (&remote{Client: c, url: at.DAP2}).describeDAP2(ctx, at.DAP4 != "")
+		if says(err, hyraxRefusal) {
+			at.DAP4 = cmp.Or(at.DAP4, at.DAP2) // Hyrax lists one service for both
+		}
+		if err != errNeedsDAP4 && !refusesTypes(err) && !errors.Is(err, errBreaksOff) {
+			return description, err
+		} else if at.DAP4 == "" {
+			return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
+		}
 	}
-	description, err := c.describeDAP2(ctx, at)
-	if says(err, hyraxRefusal) {
-		at.DAP4 = cmp.Or(at.DAP4, at.DAP2) // Hyrax lists one service for both
-	}
-	switch {
-	case err != errNeedsDAP4 && !refusesTypes(err):
-		return description, err
-	case at.DAP4 == "":
-		return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
-	}
-	return c.describeDAP4(ctx, at.DAP4)
+	return (&remote{Client: c, url: at.DAP4}).describeDAP4(ctx)
 }
 
 var errNeedsDAP4 = errors.New("DAP2 cannot give the coordinates")
 
-func (c *Client) describeDAP2(ctx context.Context, at Address) (*Description, error) {
-	declarations, err := get(ctx, c, at.DAP2, ".dds", "", refusesTypes, func(body []byte) ([]*declaration, error) {
-		declarations, _, err := parseDDS(body, "a DDS")
-		return declarations, err
-	})
+func (r *remote) describeDAP2(ctx context.Context, hasDAP4 bool) (*Description, error) {
+	h, err := r.dap2Header(ctx, hasDAP4)
 	if err != nil {
 		return nil, err
 	}
-	dimensions := joinDAP2(declarations, new(container)).dataset
-	hasEmpty := slices.ContainsFunc(dimensions.Variables, func(v *cf.Variable) bool { return v.Size() == 0 })
-	if at.DAP4 != "" && (hasEmpty || lacksTime(&dimensions)) {
+	if r.isPydap {
+		h.adaptToPydap()
+	}
+	isLasting := func(err error) bool { return isBare500(err) && hasEmptyDimension(&h.dataset) }
+	description := &Description{Dataset: &h.dataset, Protocol: "DAP2"}
+	description.Extent, err = h.dataset.Extent(cf.MaxTotalValues, h.reader(0, func(batch []cf.Selection) (map[string]cf.Values, error) {
+		values, err := get(ctx, r, ".dods", h.constraint(batch, ","), isLasting, parseDODS)
+		switch {
+		case isLasting(err):
+			description.Unread = "the server gives no values by DAP2 for a file with an empty dimension"
+		case errors.Is(err, errBreaksOff):
+			description.Unread = fmt.Sprintf("the server cannot send the values of %q", batch[0].Variable.Name)
+		default:
+			return values, err
+		}
+		return nil, nil
+	}))
+	if err != nil {
+		return nil, err
+	}
+	return description, nil
+}
+
+func (r *remote) dap2Header(ctx context.Context, hasDAP4 bool) (*header, error) {
+	declarations, err := get(ctx, r, ".dds", "", refusesTypes, parseDDS)
+	if errors.Is(err, errBreaksOff) {
+		return r.pydapHeader(ctx)
+	} else if err != nil {
+		return nil, err
+	}
+	if shapes := &joinDAP2(declarations, new(container)).dataset; hasDAP4 && (hasEmptyDimension(shapes) || lacksTime(shapes)) {
 		return nil, errNeedsDAP4
 	}
-	das, err := get(ctx, c, at.DAP2, ".das", "", refusesTypes, parseDAS)
+	parse := parseDAS
+	if r.isPydap {
+		parse = parsePydapDAS
+	}
+	das, err := get(ctx, r, ".das", "", refusesTypes, parse)
 	if err != nil {
 		return nil, err
 	}
-	h := joinDAP2(declarations, das)
-	isLasting := func(err error) bool { return hasEmpty && isBare500(err) }
-	description, err := h.describe("DAP2", func(selections []cf.Selection) (map[string]cf.Values, error) {
-		return get(ctx, c, at.DAP2, ".dods", h.constraint(selections, ","), isLasting, parseDODS)
-	})
-	if isLasting(err) {
-		return &Description{
-			Dataset: &h.dataset, Extent: h.dataset.StatedExtent(), Protocol: "DAP2",
-			Unread: "the server gives no values by DAP2 for a file with an empty dimension",
-		}, nil
-	}
-	return description, err
+	return joinDAP2(declarations, das), nil
+}
+
+func hasEmptyDimension(d *cf.Dataset) bool {
+	return slices.ContainsFunc(d.Variables, func(v *cf.Variable) bool { return v.Size() == 0 })
 }
 
 // lacksTime reports whether there is a dimension "time" and no variable for it,
@@ -102,30 +120,20 @@ func lacksTime(d *cf.Dataset) bool {
 		!slices.ContainsFunc(d.Variables, func(v *cf.Variable) bool { return strings.Contains(strings.ToLower(v.Name), "time") })
 }
 
-func (c *Client) describeDAP4(ctx context.Context, base string) (*Description, error) {
-	h, err := get(ctx, c, base, ".dmr.xml", "", nil, parseDMR)
+func (r *remote) describeDAP4(ctx context.Context) (*Description, error) {
+	h, err := get(ctx, r, ".dmr.xml", "", nil, parseDMR)
 	if err != nil {
 		return nil, err
 	}
-	return h.describe("DAP4", func(selections []cf.Selection) (map[string]cf.Values, error) {
-		return get(ctx, c, base, ".dap", "dap4.ce="+h.constraint(selections, ";"), nil, parseDAP)
-	})
-}
-
-// get requests one of a dataset's replies and parses it. It does not try again
-// after a failure that isLasting, if given, accepts.
-func get[T any](ctx context.Context, c *Client, base, suffix, query string, isLasting func(error) bool, parse func([]byte) (T, error)) (result T, err error) {
-	path, ownQuery, _ := strings.Cut(base, "?")
-	req := fetch.Request{
-		URL:    strings.TrimSuffix(path+suffix+"?"+strings.Trim(query+"&"+ownQuery, "&"), "?"),
-		Header: http.Header{"Accept": {"*/*"}}, MaxSize: c.MaxReplySize, SizeFlag: c.SizeFlag, IsLasting: isLasting,
+	request := func(batch []cf.Selection) (map[string]cf.Values, error) {
+		return get(ctx, r, ".dap", "dap4.ce="+h.constraint(batch, ";"), nil, parseDAP)
 	}
-	err = c.HTTP.ReadAll(ctx, req, func(body []byte, _ *url.URL) error {
-		result, err = parse(body)
-		return err
-	})
+	extent, err := h.dataset.Extent(cf.MaxTotalValues, h.reader(0, request))
+	if errors.Is(err, errGarbled) { // so ask for a chunk at a time, and for less in all
+		extent, err = h.dataset.Extent(cf.MaxValues, h.reader(tdsChunkSize, request))
+	}
 	if err != nil {
-		err = fmt.Errorf("reading %s: %w", suffix, inServersWords(err))
+		return nil, err
 	}
-	return result, err
+	return &Description{Dataset: &h.dataset, Extent: extent, Protocol: "DAP4"}, nil
 }

@@ -1,7 +1,6 @@
 package dap
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,9 +15,15 @@ type header struct {
 
 // array is a variable as its protocol sees it.
 type array struct {
-	path       string
-	group      string // DAP4 only
-	characters int    // DAP4 only: the length of each string, if it is stored as characters
+	path   string
+	suffix string // follows the path in a constraint
+	// group keeps variables out of each other's requests. DAP4 servers disagree
+	// on the order in which they send groups.
+	group string
+	// characters is the length of each string, if DAP4 sends it as characters.
+	characters int
+	// mayHoldMore is set if the server may have left dimensions out of the header.
+	mayHoldMore bool
 }
 
 func (h *header) add(v *cf.Variable, a array) {
@@ -75,7 +80,7 @@ func (j *joiner) declare(d *declaration, parent, group string, inSequence bool) 
 	path := parent + d.name
 	add := func(name string, member *declaration, constraint string, attributes cf.Attributes) {
 		j.add(&cf.Variable{
-			Name: group + name, Type: member.kind, Dimensions: member.dimensions, Attributes: attributes, InSequence: inSequence,
+			Name: group + name, Type: member.kind, Dimensions: member.dimensions, Attributes: attributes, InSequence: inSequence || member.isRagged,
 		}, array{path: constraint})
 	}
 	switch d.constructor {
@@ -111,13 +116,4 @@ func globals(root *container, variables map[string]bool) cf.Attributes {
 		}
 	}
 	return all
-}
-
-// subscripts writes slices as both protocols do, with an inclusive stop.
-func subscripts(slices []cf.Slice) string {
-	var text strings.Builder
-	for _, s := range slices {
-		fmt.Fprintf(&text, "[%d:%d:%d]", s.Start, s.Stride, s.Start+(s.Count-1)*s.Stride)
-	}
-	return text.String()
 }

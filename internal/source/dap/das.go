@@ -17,15 +17,10 @@ type container struct {
 }
 
 // parseDAS reads the attributes of a DAP2 dataset.
-func parseDAS(body []byte) (*container, error) {
-	root, err := readDAS(body, (*lexer).escapedString)
-	if err != nil {
-		if unescaped, err := readDAS(body, (*lexer).unescapedString); err == nil {
-			return unescaped, nil
-		}
-	}
-	return root, err
-}
+func parseDAS(body []byte) (*container, error) { return readDAS(body, (*lexer).escapedString) }
+
+// parsePydapDAS is parseDAS for pydap, which escapes nothing.
+func parsePydapDAS(body []byte) (*container, error) { return readDAS(body, (*lexer).unescapedString) }
 
 func readDAS(body []byte, quoted func(*lexer) string) (*container, error) {
 	l := &lexer{text: body}
@@ -147,5 +142,5 @@ func (l *lexer) unescapedString() string {
 		return ""
 	}
 	l.at += end[0] + 1
-	return string(rest[:end[0]])
+	return strings.ReplaceAll(string(rest[:end[0]]), `", "`, ", ") // a list of strings becomes one
 }

@@ -27,12 +27,19 @@ type declaration struct {
 	name        string // as written, with its escapes
 	kind        cf.Type
 	dimensions  []cf.Dimension
+	isRagged    bool // it also has a dimension of varying length, which TDS gives the size -1
 	constructor string
 	members     []*declaration // of a grid: its array, then its maps
 }
 
-// parseDDS reads the declarations of a DAP2 dataset, and returns what follows them.
-func parseDDS(body []byte, wanted string) (declarations []*declaration, rest []byte, err error) {
+// parseDDS reads the declarations of a DAP2 dataset.
+func parseDDS(body []byte) ([]*declaration, error) {
+	declarations, _, err := cutDDS(body, "a DDS")
+	return declarations, err
+}
+
+// cutDDS reads the DDS that body starts with, and returns what follows it.
+func cutDDS(body []byte, wanted string) (declarations []*declaration, rest []byte, err error) {
 	l := &lexer{text: body}
 	if !l.opens("Dataset") {
 		return nil, nil, notA(body, wanted)
@@ -66,7 +73,11 @@ func (l *lexer) declarations(depth int) (all []*declaration) {
 		}
 		d.name = l.until("[;")
 		for l.accept('[') {
-			d.dimensions = append(d.dimensions, l.dimension())
+			if dim := l.dimension(); dim.Size < 0 {
+				d.isRagged = true
+			} else {
+				d.dimensions = append(d.dimensions, dim)
+			}
 		}
 		l.expect(';')
 		all = append(all, d)
@@ -80,7 +91,7 @@ func (l *lexer) dimension() cf.Dimension {
 	text := l.until("]")
 	equals := strings.LastIndexByte(text, '=')
 	size, err := strconv.Atoi(strings.TrimSpace(text[equals+1:]))
-	if err != nil || size < 0 {
+	if err != nil || size < -1 {
 		l.at = start
 		l.unexpected("a size")
 	}

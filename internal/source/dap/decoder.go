@@ -2,9 +2,15 @@ package dap
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
 
 	"github.com/harvest/harvest/internal/record/cf"
+)
+
+var (
+	errTable  = errors.New("the reply holds a table, which was not asked for")
+	errExcess = errors.New("the reply holds more values than it declares")
 )
 
 // decoder reads binary values. It allocates only for values that are there,

@@ -3,7 +3,6 @@ package dap
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"github.com/harvest/harvest/internal/record/cf"
@@ -12,7 +11,7 @@ import (
 // parseDODS reads a DAP2 data reply: a DDS of the selection, then its values in
 // XDR. It returns them by dotted path, without escapes.
 func parseDODS(body []byte) (map[string]cf.Values, error) {
-	declarations, rest, err := parseDDS(body, "DAP2 data")
+	declarations, rest, err := cutDDS(body, "DAP2 data")
 	if err != nil {
 		return nil, err
 	}
@@ -26,6 +25,9 @@ func parseDODS(body []byte) (map[string]cf.Values, error) {
 	d := &decoder{data: data, order: binary.BigEndian}
 	values := map[string]cf.Values{}
 	d.xdrMembers(declarations, "", values)
+	if len(bytes.TrimSpace(d.data)) > 0 {
+		d.fail(errExcess)
+	}
 	return values, d.err
 }
 
@@ -35,7 +37,7 @@ func (d *decoder) xdrMembers(members []*declaration, parent string, values map[s
 		case member.constructor == "":
 			values[path] = d.xdrArray(member)
 		case member.constructor == sequence || len(member.dimensions) > 0:
-			d.fail(errors.New("the reply holds a table, which was not asked for"))
+			d.fail(errTable)
 		default:
 			d.xdrMembers(member.members, path+".", values)
 		}
@@ -43,14 +45,11 @@ func (d *decoder) xdrMembers(members []*declaration, parent string, values map[s
 }
 
 func (d *decoder) xdrArray(array *declaration) cf.Values {
-	count := (&cf.Variable{Dimensions: array.dimensions}).Size()
+	count := 1
 	isScalar, isNumeric := len(array.dimensions) == 0, array.kind.Bytes() > 0
 	if !isScalar {
-		if sent := d.length(4); sent != count {
-			d.fail(fmt.Errorf("the reply declares %d values of %s and holds %d", count, plainName(array.name), sent))
-		}
-		if isNumeric {
-			d.length(4) // the count again
+		if count = d.length(4); isNumeric && d.length(4) != count { // numbers have their count twice
+			d.fail(fmt.Errorf("the values of %q are not in XDR", plainName(array.name)))
 		}
 	}
 	switch {

@@ -15,7 +15,7 @@ import (
 
 // ErrUnsupported says that a server can never describe a dataset by the
 // protocols that it lists. Every other failure may pass.
-var ErrUnsupported = errors.New("DAP2 cannot serve this dataset, and DAP4 is not offered")
+var ErrUnsupported = errors.New("the server cannot serve this dataset by DAP2, and lists no DAP4")
 
 // serverError is an error document of either protocol.
 type serverError struct {
