@@ -96,6 +96,8 @@ func (l *URLList) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, 
 		for _, row := range l.rows() {
 			more := true
 			switch ref, err := l.ref(row, byToken); {
+			case row.AboveHeader:
+				session.Report(Decision{Verdict: OutOfReach, Reason: "above the header row", Subject: fmt.Sprintf("line %d", row.Line)})
 			case row.URL == "" && row.Err == nil:
 				session.Report(Decision{Verdict: NoURL, Subject: fmt.Sprintf("line %d", row.Line)})
 			case err != nil:

@@ -63,3 +63,21 @@ south,http://h/d.xml`))
 		t.Errorf("listing (-want +got):\n%s", diff)
 	}
 }
+
+func TestURLListPassesOverNothingUnseen(t *testing.T) {
+	read := func(text string) catalogListing {
+		list, err := collectors.ReadURLList(strings.NewReader(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return listCatalog(t, list)
+	}
+	read("Our records\nfirst.xml\nhttp://h/b.xml").wantError(t, "line 2")
+	read("url,name\nhttp://h/a.xml,\"north\nhttp://h/b.xml,south\"\n").wantError(t, "line 2", "quote")
+	if run := read("old,http://h/a.xml\nname,url\nnew,http://h/b.xml"); len(run.refs) != 1 || len(run.reasons(collectors.OutOfReach)) != 1 {
+		t.Errorf("%d records, with the decisions %v", len(run.refs), run.decisions)
+	}
+	if run := read("http://h/get?token=1\nhttp://h/get?token=2\nhttp://h/get?token=2"); len(run.refs) != 2 || run.refs[1].URL != "http://h/get" {
+		t.Errorf("records that only a token tells apart: %+v", run.refs)
+	}
+}

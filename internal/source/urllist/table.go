@@ -74,6 +74,11 @@ func readTable(lines []string, h header) (*List, error) {
 	}
 	text := strings.Join(lines[h.index:], "\n")
 	list, reader := &List{Headings: h.headings}, newReader(text, h.separator)
+	for i, line := range lines[:h.index] {
+		if slices.ContainsFunc(strings.Split(line, string(h.separator)), startsWithURL.MatchString) && !strings.HasPrefix(line, "#") {
+			list.Rows = append(list.Rows, Row{Line: i + 1, AboveHeader: true})
+		}
+	}
 	for {
 		start := reader.InputOffset()
 		cells, err := reader.Read()
@@ -90,7 +95,7 @@ func readTable(lines []string, h header) (*List, error) {
 		line, _ := reader.FieldPos(0)
 		row := Row{Line: h.index + line, URL: cells[column], Cells: cells[:width]}
 		switch {
-		case swallowsRows(source, h.separator):
+		case swallowsRows(source, h):
 			row.Err = errors.New("a quote is not closed, so the next rows run into this one")
 		case strings.Join(cells, "") == "", strings.EqualFold(row.URL, urlHeading):
 			continue
@@ -108,12 +113,19 @@ func readTable(lines []string, h header) (*List, error) {
 
 // swallowsRows reports whether a row spans lines only because of a stray quote.
 // Within one line such a quote is harmless, as in 12" buoy.
-func swallowsRows(source string, separator rune) bool {
+func swallowsRows(source string, h header) bool {
 	if !strings.Contains(strings.Trim(source, "\n"), "\n") {
 		return false
 	}
-	strict := newReader(source, separator)
+	// Two stray quotes make one proper cell of the rows between them.
+	wholeRows := 0
+	for line := range strings.Lines(source) {
+		if cells := strings.Split(line, string(h.separator)); len(cells) == len(h.headings) && startsWithURL.MatchString(cells[slices.Index(h.headings, urlHeading)]) {
+			wholeRows++
+		}
+	}
+	strict := newReader(source, h.separator)
 	strict.LazyQuotes = false
 	_, err := strict.Read()
-	return err != nil
+	return err != nil || wholeRows > 1
 }

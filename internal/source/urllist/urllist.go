@@ -24,6 +24,9 @@ type Row struct {
 	URL  string
 	// Cells are those of a table's row, in the order of List.Headings.
 	Cells []string
+	// AboveHeader is set, in place of the other fields, for a line that was taken
+	// for a table's title although it holds a URL.
+	AboveHeader bool
 	// Err says why the row cannot be trusted, if so.
 	Err error
 }
@@ -57,7 +60,7 @@ var (
 	// A URL may hold commas, a ;jsessionid= and even another URL, but not like this.
 	severalCells = regexp.MustCompile(`\t|[\s,;|]["']?https?://|\.xml([,|]|;[^=]*$)|"[,;|]`)
 	// Even a mistyped URL must not pass for a title, or its record would be pruned.
-	meantAsURL = regexp.MustCompile(`(?i)://|^https?[:;/]|^[\w.-]+\.\w+(:\d+)?/`)
+	meantAsURL = regexp.MustCompile(`(?i)://|^https?[:;/]|^[\w.-]+\.\w+(:\d+)?/|^\S+\.xml$`)
 )
 
 func readLines(lines []string) (*List, error) {
