@@ -65,7 +65,7 @@ func TestWAFReadsAllPages(t *testing.T) {
 func TestWAFTakesLinksHoweverWritten(t *testing.T) {
 	host, _ := serveMetered(t, pages{
 		"/waf/": `<html><a href="bare">bare</a> <a href="v1.2">v1.2</a> <a href="indexed/index.html">Indexed</a> <a href="based/">based</a>
-			<a href="b.xml?v=2">b</a> <a href="c.xml">c</a> <a href="c.xml?as=html">view</a> <a href="c.html">view</a>
+			<a href="b.xml?v=2">b</a> <a rel="nofollow" href="c.xml"><img></a> <a href="c.xml?as=html">view</a> <a href="c.html">view</a>
 			<a href="get.xml?id=1">1</a> <a href="get.xml?id=2">2</a> <a href="2019.html">Last year</a> <a href="about.html">About</a>
 			<a href="README">README</a> <a href="gone">gone</a> <a href="data.nc">data</a></html>`,
 		"/waf/bare": "-> /waf/bare/", "/waf/bare/": `<a href="d.xml"></a> <a href="..">up</a>`,

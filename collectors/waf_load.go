@@ -115,7 +115,7 @@ func (l *wafListing) load(ctx context.Context, at *url.URL, isStart bool) (*fold
 	} else if err != nil {
 		return nil, err
 	}
-	if _, inside := pathBelow(l.top, page.URL); !inside {
+	if _, inside := pathBelow(l.top, page.URL); !inside || webfolder.IsAbove(page.URL, at) && !webfolder.IsAbove(at, page.URL) {
 		page.notListing = redirectedAway(page)
 	} else if page.URL.Path == at.Path+"/" || page.AsksForPassword && webfolder.IsIndex(at) {
 		isFolder = true

@@ -48,6 +48,7 @@ func TestWAFTakesNoOtherPageForAFolder(t *testing.T) {
 		`<html><title>Maintenance</title>See the index of services.</html>`,
 		`<html><form><input type="password"></form><a href="help/">Help</a></html>`,
 		"-> /",
+		"-> /waf/",
 	} {
 		host, _ := serveMetered(t, pages{
 			"/": `<html><a href="news/">News</a></html>`, "/news/": `<a href="feed.xml"></a>`,

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -47,7 +48,7 @@ func (doc *document) breaksOff(header http.Header) bool {
 	sized := header.Get("Content-Length") != ""
 	handWritten := !doc.marked && (header.Get("Last-Modified") != "" || header.Get("ETag") != "")
 	switch {
-	case doc.pageClosed || len(doc.anchors) == 0:
+	case doc.pageClosed:
 		return false
 	case doc.inTag:
 		return true
@@ -56,16 +57,20 @@ func (doc *document) breaksOff(header http.Header) bool {
 	case doc.openLists > 0:
 		return true
 	}
-	endsInText := len(doc.anchors[len(doc.anchors)-1].after) > 0
+	endsInText := len(doc.anchors) == 0 || len(doc.anchors[len(doc.anchors)-1].after) > 0
 	return doc.opened && !doc.listClosed && (doc.marked || !sized || endsInText)
 }
 
 var (
 	// What PHP, Python, Perl, Java, ASP and Apache write in place of the rest of a page.
-	scriptError = regexp.MustCompile(`Fatal error ?:|Traceback \(most recent call last\)|A problem occurred in a Python script|Software error:|` +
-		`java\.\w+\.\w+(Exception|Error)\b|runtime error '|Server Error in '|Internal Server Error|\[an error occurred while processing`)
-	capped  = regexp.MustCompile(`(listing|list|results?|output) (is |are |was |has been )?truncated|(showing|displaying) (only )?(the )?first [\d,]*\d|only the first [\d,]*\d`)
-	shownOf = regexp.MustCompile(`(?:page|(?:showing|displaying) (?:[a-z]+ )?[\d,]+ ?(?:-|–|to)) ?([\d,]*\d) of ([\d,]*\d)`)
+	scriptErrors = []string{
+		"Fatal error:", "Fatal error :", "Traceback (most recent call last)", "A problem occurred in a Python script", "Software error:",
+		"java.lang.", "java.io.", "java.sql.", "runtime error '", "Server Error in '", "Internal Server Error", "[an error occurred while processing",
+	}
+	// Each match of the two patterns holds one of these, which are much quicker to find.
+	capWords = []string{"truncated", "showing", "displaying", "first ", "page "}
+	capped   = regexp.MustCompile(`(listing|list|results?|output) (is |are |was |has been )?truncated|(showing|displaying) (only )?(the )?first [\d,]*\d|only the first [\d,]*\d`)
+	shownOf  = regexp.MustCompile(`(?:page|(?:showing|displaying) (?:[a-z]+ )?[\d,]+ ?(?:-|–|to)) ?([\d,]*\d) of ([\d,]*\d)`)
 )
 
 func (doc *document) whyIncomplete(header http.Header, hasNext bool) error {
@@ -75,16 +80,18 @@ func (doc *document) whyIncomplete(header http.Header, hasNext bool) error {
 	if len(text) > 2*margin {
 		text = text[:margin] + " " + text[len(text)-margin:]
 	}
-	if at := scriptError.FindStringIndex(text); at != nil {
-		return fmt.Errorf("the listing stops at an error of the server, %.*q (%w)", quoted, strings.TrimSpace(text[at[0]:]), io.ErrUnexpectedEOF)
+	for _, words := range scriptErrors {
+		if at := strings.Index(text, words); at >= 0 {
+			return fmt.Errorf("the listing stops at an error of the server, %.*q (%w)", quoted, strings.TrimSpace(text[at:]), io.ErrUnexpectedEOF)
+		}
 	}
 	if doc.breaksOff(header) {
 		return fmt.Errorf("the listing breaks off before the end of its page (%w)", io.ErrUnexpectedEOF)
 	}
-	if hasNext {
+	text = strings.ToLower(text)
+	if hasNext || !slices.ContainsFunc(capWords, func(word string) bool { return strings.Contains(text, word) }) {
 		return nil
 	}
-	text = strings.ToLower(text)
 	words := capped.FindString(text)
 	if parts := shownOf.FindStringSubmatch(text); parts != nil && parts[1] != parts[2] {
 		words = parts[0]

@@ -18,6 +18,7 @@ import (
 // anchor is a link as the page has it.
 type anchor struct {
 	href, rel string
+	inHead    bool   // a <link>, which at most names another page
 	label     string // its text, or else its title or image's alt
 	after     []byte // the text up to the next link
 }
@@ -60,7 +61,7 @@ func ReadHTML(body []byte, at *url.URL, header http.Header) *Page {
 			if isXML(link.Path) {
 				page.Links = append(page.Links, Link{URL: link, Kind: OtherScheme})
 			}
-		case pager.takes(link, a), a.label == "" && a.rel != "", pageName.MatchString(link.Path) && rendered[stem(a.href)]:
+		case pager.takes(link, a), a.inHead, pageName.MatchString(link.Path) && rendered[stem(a.href)]:
 		default:
 			if kind := page.kindOf(link, a); kind != 0 {
 				page.Links = append(page.Links, Link{URL: link, Kind: kind})
@@ -167,7 +168,7 @@ func scan(body []byte) *document {
 			case atom.Link:
 				if attr.href != "" && attr.rel != "" {
 					endAnchor()
-					doc.anchors = append(doc.anchors, anchor{href: attr.href, rel: attr.rel})
+					doc.anchors = append(doc.anchors, anchor{href: attr.href, rel: attr.rel, inHead: true})
 				}
 			case atom.A, atom.Area, atom.Frame, atom.Iframe:
 				if attr.href == "" {

@@ -26,6 +26,7 @@ func TestPagesThatEndEarly(t *testing.T) {
 		{static, "<html><body><ul><li>" + link + " and so on", ""},
 		{sized, "<html>" + link + "Showing 1 to 25 of 25</html>", ""},
 		{streamed, "<html><body>" + link, "breaks off"},
+		{sized, "<html><title>Index of /waf</title>", "breaks off"},
 		{streamed, "<html><body>Header</body></html><pre>" + link, "breaks off"},
 		{sized, "<html><body>" + link + "Lost the database", "breaks off"},
 		{sized, "<table><tr><td>" + link, "breaks off"},
@@ -52,7 +53,8 @@ func TestFurtherPages(t *testing.T) {
 		`<a href="index.php?page=2">…</a>`:                        "/waf/index.php?page=2",
 		`<a href="?s=x7">2</a>`:                                   "/waf/?s=x7",
 		`<a href="?page=1&sort=size">Size</a> <a href="?C=N;O=D">Name</a> <a href="2020/">2020</a> <a href="next/">next</a>
-		 <a href="/news/">More</a> <a href="#">Next</a> <a href="b.xml">&gt;</a>`: "",
+		 <a href="/news/2024/">More</a> <a href="about.html">More</a> <link rel="next" href="chapter.html"> <a href="1.nc">Next</a>
+		 <a href="#">Next</a> <a href="b.xml">&gt;</a>`: "",
 	} {
 		var got []string
 		for _, next := range ReadHTML([]byte(page), folder, nil).Next {

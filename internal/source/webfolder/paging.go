@@ -20,7 +20,7 @@ type pager struct {
 var (
 	nextLabel = regexp.MustCompile(`(?i)^(((show|load) )?(next|more|older|weiter|nächste|(page )?suivante?|siguiente|successiva|próxima|volgende|nästa|neste|næste)` +
 		`( (page|seite|results|files|entries|\d+))?[\s\pZ.…>›»→]*|[>›»→]+)$`)
-	pageNumber    = regexp.MustCompile(`(?i)^(page )?\d+$`)
+	pageNumber    = regexp.MustCompile(`(?i)^(page )?\d{1,3}$`)
 	pageParameter = regexp.MustCompile(`(?i)(^|[&;])(p|pg|\w*page(_?(no|num|number|index|token)|d)?|seite|pagina|offset|start(_?index)?|from|skip|marker|cursor|after)=`)
 	sortParameter = regexp.MustCompile(`(?i)(^|[&;])(c|o|sort\w*|order\w*|per_?page)=`)
 	// viewParameter matches what shows the same entries in another way.
@@ -41,7 +41,7 @@ func (p *pager) takes(link *url.URL, a anchor) bool {
 	here := link.Path == p.at.Path && fetch.HostName(link) == fetch.HostName(p.at)
 	rel := strings.Fields(a.rel)
 	switch {
-	case here && link.RawQuery == p.at.RawQuery, !here && isXML(link.Path):
+	case here && link.RawQuery == p.at.RawQuery, !here && !mayBeFurtherPage(link):
 		return false
 	case slices.Contains(rel, "prev"):
 		p.previous = append(p.previous, link)
@@ -49,7 +49,7 @@ func (p *pager) takes(link *url.URL, a anchor) bool {
 		p.next = append(p.next, link)
 	case !here && link.RawQuery == "" && strings.EqualFold(a.label, path.Base(link.Path)): // a folder called "next" or "2"
 		return false
-	case nextLabel.MatchString(a.label) && fetch.HostName(link) == fetch.HostName(p.at) && (here || p.isNear(link)):
+	case nextLabel.MatchString(a.label) && fetch.HostName(link) == fetch.HostName(p.at) && p.isNear(link):
 		p.next = append(p.next, link)
 	case pageNumber.MatchString(a.label) && (here || pageName.MatchString(link.Path) && path.Dir(link.Path) == path.Dir(p.at.Path)),
 		(here || folderPath(link) == folderPath(p.at)) && pageParameter.MatchString(link.RawQuery) && !sortParameter.MatchString(link.RawQuery):
@@ -60,10 +60,17 @@ func (p *pager) takes(link *url.URL, a anchor) bool {
 	return true
 }
 
-// isNear tells a further page from a site's own "More" link: it is in the page's
-// folder or has a number, as /waf/page/3/ has.
+const digits = "0123456789"
+
+// mayBeFurtherPage holds for index2.html and page/3/, but not for a site's next chapter.
+func mayBeFurtherPage(link *url.URL) bool {
+	return (link.RawQuery != "" || strings.ContainsAny(path.Base(link.Path), digits)) && (!hasExtension(link.Path) || pageName.MatchString(link.Path))
+}
+
+// isNear reports whether link is in the page's folder, or differs from the page in its number alone.
 func (p *pager) isNear(link *url.URL) bool {
-	return path.Dir(link.Path) == path.Dir(p.at.Path) || link.RawQuery != "" || strings.ContainsAny(path.Base(link.Path), "0123456789")
+	folder, _ := path.Split(p.at.Path)
+	return strings.HasPrefix(link.Path+"/", folder) || strings.TrimRight(link.Path, digits+"/") == strings.TrimRight(p.at.Path, digits+"/")
 }
 
 // further names the next page first. The numbered ones are there too, as an arrow
