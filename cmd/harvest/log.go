@@ -21,7 +21,7 @@ var sinceOption = job.Option[time.Time]{
 	Set: func(since *time.Time, value string) error {
 		age, err := job.ParseDuration(value)
 		if *since = time.Now().Add(-age); err != nil {
-			if *since, err = dates.Parse(value); err != nil {
+			if *since, err = dates.Typed(value); err != nil {
 				return fmt.Errorf("give a time such as 7d, or a date: %w", err)
 			}
 		}
