@@ -237,7 +237,7 @@ func TestDataURLs(t *testing.T) {
 			}
 		}
 		report, _ := site.harvest(collectors.Thredds{Service: "sos"}, downloader.Nothing)
-		wantTexts(t, fmt.Sprint(report.Skips), "OPENDAP")
+		wantTexts(t, fmt.Sprint(report.Reason, report.Skips), "--service any", "OPENDAP")
 		if site.harvest(collectors.Thredds{Service: "http"}, downloader.Nothing); site.meter.Count("fileServer") > 0 {
 			t.Error("data was downloaded as a record")
 		}

@@ -94,6 +94,9 @@ func (r *run) whyNothing() string {
 	if skip := report.skip(collectors.NotISO); skip != nil {
 		return strings.TrimSuffix("none of the records is ISO 19115; one is "+skip.Reason, "; one is ")
 	}
+	if report.skip(collectors.OtherService) != nil {
+		return "no dataset has that service; --service any lists all that they have"
+	}
 	skipped, far := report.skip(collectors.Skipped), report.skip(collectors.OutOfReach)
 	// A filter is to blame only if it is known to have left out a record.
 	if skip := report.skip(collectors.NoService); skip != nil && (skipped == nil || skipped.Records == 0) && (far == nil || far.Records == 0) {

@@ -60,6 +60,7 @@ func demo(c *cli.Context, console *console) error {
 	var outcomes []downloader.Outcome
 	for _, report := range out.harvest(c.Context, []downloader.Task{
 		task("demo THREDDS", collectors.Thredds{URL: site + "/thredds/catalog.html"}),
+		task("demo THREDDS without ISO (--series)", collectors.Thredds{URL: site + "/no-iso/thredds/catalog.html", Series: true}),
 		task("demo GeoNetwork", collectors.GeoNetwork{URL: site + "/geonetwork"}),
 	}) {
 		out.summarise(report)
@@ -97,6 +98,8 @@ const whileServing = `
 The sample server runs until Ctrl-C. In another terminal, try:
   harvest thredds SITE/thredds/catalog.html --debug
   harvest thredds SITE/thredds/catalog.html -o iso --select '.*-Agg'
+  harvest thredds SITE/no-iso/thredds/catalog.html -o built --build
+  harvest thredds SITE/no-iso/thredds/catalog.html --service opendap
   harvest geonetwork SITE/geonetwork -o iso --modifier iso19115-2
   harvest csw SITE/csw -o iso
   harvest waf SITE/waf/ -o iso --index

@@ -82,10 +82,10 @@ func records(dir string) []string {
 
 func TestDemo(t *testing.T) {
 	dir := t.TempDir()
-	harvest(t, 0, "demo", "-o", dir, "--port", "0").says("demo THREDDS: 25 added", "demo GeoNetwork: 11 added", "Next, try")
+	harvest(t, 0, "demo", "-o", dir, "--port", "0").says("demo THREDDS: 25 added", "without ISO (--series): 3 added", "demo GeoNetwork: 11 added", "Next, try")
 	first := records(dir)
 	harvest(t, 0, "demo", "-o", dir, "--port", "0")
-	if again := records(dir); len(first) != 36 || !slices.Equal(first, again) {
+	if again := records(dir); len(first) != 39 || !slices.Equal(first, again) {
 		t.Errorf("first %v, then on another port %v", first, again)
 	}
 	harvest(t, 0, "check", dir)

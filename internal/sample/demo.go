@@ -10,6 +10,7 @@ import (
 // identifiers:
 //
 //	/thredds/     THREDDS 4: 25 datasets, and 6 more under "Individual Files"
+//	/no-iso/      THREDDS 5 with OPeNDAP and no ISO: 60 daily files and 2 others
 //	/geonetwork/  GeoNetwork 4.4: 11 ISO records, one in Dublin Core and a template;
 //	              admin/admin may publish
 //	/csw          pycsw with transactions: 14 records
@@ -17,6 +18,9 @@ import (
 func Demo() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/thredds/", demoThredds())
+	withoutISO := demoWithoutISO()
+	mux.Handle("/no-iso/", http.StripPrefix("/no-iso", withoutISO))
+	mux.Handle(dapRoot, withoutISO) // where its catalogs say that the data is
 	mux.Handle("/geonetwork/", demoGeoNetwork())
 	mux.Handle("/csw", demoPycsw())
 
@@ -26,7 +30,7 @@ func Demo() http.Handler {
 	mux.Handle(folderRoot, folder)
 
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
-		sendPage(w, http.StatusOK, "Example Ocean Observatory", "This sample site serves /thredds/, /geonetwork/, /csw and /waf/.")
+		sendPage(w, http.StatusOK, "Example Ocean Observatory", "This sample site serves /thredds/, /no-iso/thredds/catalog.xml, /geonetwork/, /csw and /waf/.")
 	})
 	return mux
 }
