@@ -20,6 +20,7 @@ func harvestWithLibrary(command string, args []string) error {
 	var d downloader.XmlDownloader
 	flags := flag.NewFlagSet(command, flag.ExitOnError)
 	profile := flags.String("cpuprofile", "", "")
+	build, series := flags.Bool("build", false, ""), flags.Bool("series", false, "")
 	flags.StringVar(&d.Dir, "out", "", "")
 	flags.IntVar(&d.Network.Workers, "workers", 0, "")
 	flags.StringVar(&d.Network.CACert, "ca-cert", "", "")
@@ -50,6 +51,10 @@ func harvestWithLibrary(command string, args []string) error {
 	source, err := collectorFor(command, flags.Args())
 	if err != nil {
 		return err
+	}
+	if tds, ok := source.(collectors.Thredds); ok {
+		tds.Build, tds.Series = *build, *series
+		source = tds
 	}
 	if d.Dir == "" {
 		return printURLs(source, d.Network)

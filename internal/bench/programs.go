@@ -20,6 +20,7 @@ const (
 	cli program = iota
 	library
 	python
+	xarray
 	curl
 )
 
@@ -43,9 +44,16 @@ func findPrograms(ctx context.Context, dir, interpreter string, notices io.Write
 	if exec.CommandContext(ctx, "curl", "--parallel", "--version").Run() == nil {
 		found[curl] = []string{"curl"}
 	}
+	if exec.CommandContext(ctx, interpreter, "-c", "import xarray, netCDF4, lxml.etree").Run() == nil {
+		script := filepath.Join(dir, "xarray_peer.py")
+		if err := os.WriteFile(script, xarrayScript, 0o666); err != nil {
+			return nil, err
+		}
+		found[xarray] = []string{interpreter, script}
+	}
 	if err := exec.CommandContext(ctx, interpreter, "-c", "import aiohttp, lxml.etree, owslib.csw").Run(); err != nil {
 		fmt.Fprintf(notices, "Running without the Python peers: %q cannot import aiohttp, lxml and owslib (%v). To get them, run\n"+
-			"  micromamba create -p DIR -c conda-forge python=3.11 aiohttp lxml owslib\n"+
+			"  micromamba create -p DIR -c conda-forge python=3.11 aiohttp lxml owslib xarray netcdf4\n"+
 			"and pass -python DIR/bin/python.\n", interpreter, err)
 		return found, nil
 	}

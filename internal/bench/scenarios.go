@@ -66,6 +66,8 @@ var scenarios = []scenario{
 		targets: []target{ratioAtMost(3, wall, "harvest", "lxml"), atMost(300, memory, "harvest")},
 	},
 
+	buildScenario, seriesScenario,
+
 	geoNetworkScenario("geonetwork-3", sample.GeoNetwork312),
 	geoNetworkScenario("geonetwork-4", sample.GeoNetwork44),
 	{
