@@ -68,7 +68,14 @@ func (l *cswListing) deliver(ctx context.Context, out *emitter) error {
 		out.notice("the server refuses to sort, so records may move between pages; any that are missed are reported")
 	}
 	l.uses = map[digest.Sum]int32{}
-	for result, err := range l.search.All(ctx) {
+	progress, done := out.session.Progress(), 0
+	for progress.Finished(positionsUpTo(done + progressStep)) {
+		done += progressStep
+	}
+	for result, err := range l.search.All(ctx, done) {
+		for ; done+progressStep < result.Position; done += progressStep {
+			progress.Finish(positionsUpTo(done + progressStep))
+		}
 		more := true
 		switch {
 		case err != nil:
@@ -90,6 +97,11 @@ func (l *cswListing) deliver(ctx context.Context, out *emitter) error {
 	}
 	return checkLanguage(ctx, out.session, l.client.URL)
 }
+
+// progressStep is how many positions make a part of the listing, for [Progress].
+const progressStep = 10
+
+func positionsUpTo(last int) string { return fmt.Sprint("positions up to ", last) }
 
 const madeUp = "made up by the server from a few fields of an original in another schema"
 

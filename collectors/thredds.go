@@ -117,7 +117,7 @@ func (t Thredds) Collect(ctx context.Context, session *Session) iter.Seq2[Ref, e
 			return err
 		}
 		l.emitter = out
-		w := walker[catalogPage]{emitter: out, depth: t.Depth, maxLevels: t.MaxCatalogDepth, load: l.load, visit: l.visit}
+		w := walker[catalogPage]{emitter: out, depth: t.Depth, maxLevels: t.MaxCatalogDepth, whole: t.Series, load: l.load, visit: l.visit}
 		if l.series != nil {
 			l.series.watch(out)
 		}

@@ -40,6 +40,8 @@ type branch[P page] struct {
 	url    *url.URL
 	level  int
 	parent *branch[P]
+	// unfinished counts the pages that it links to and that have more to visit.
+	unfinished int
 
 	started, loaded, abandoned bool
 	page                       P
@@ -51,7 +53,9 @@ type walker[P page] struct {
 	*emitter
 	depth     *int // nil: no limit set by the user
 	maxLevels int  // zero: the default
-	load      func(ctx context.Context, at *url.URL, isStart bool) (P, error)
+	// whole is set if a record may depend on any page, so that none can be passed over.
+	whole bool
+	load  func(ctx context.Context, at *url.URL, isStart bool) (P, error)
 	// visit handles a page and returns the links to follow, or false to stop the walk.
 	visit func(b *branch[P]) (links []*url.URL, more bool)
 
@@ -132,6 +136,11 @@ func (w *walker[P]) loadAhead(ctx context.Context, loads *sync.WaitGroup, arriva
 func (w *walker[P]) visitNext(host *hostQueue[P]) (more bool) {
 	b := host.pending[len(host.pending)-1]
 	host.pending = host.pending[:len(host.pending)-1]
+	defer func() {
+		if more {
+			w.finish(b)
+		}
+	}()
 	if b.err != nil {
 		return w.fail(errorAt(b.url.String(), b.err))
 	}
@@ -164,6 +173,17 @@ func (w *walker[P]) visitNext(host *hostQueue[P]) (more bool) {
 	return more
 }
 
+// finish notes a page below which all is visited, and any above it of which that
+// is now true.
+func (w *walker[P]) finish(b *branch[P]) {
+	for b != nil && b.unfinished == 0 && !w.whole {
+		w.session.Progress().Finish(pageKey(b.url))
+		if b = b.parent; b != nil {
+			b.unfinished--
+		}
+	}
+}
+
 // isKnown reports whether a visit to the page at this level would add nothing.
 func (w *walker[P]) isKnown(u *url.URL, level int) bool {
 	known, met := w.levels[digest.Strings(pageKey(u))]
@@ -189,6 +209,12 @@ func (w *walker[P]) enqueue(parent *branch[P], links []*url.URL) {
 		if !w.markKnown(link, level) {
 			w.leaveOut(Duplicate, "", link)
 			continue
+		}
+		if w.session.Progress().Finished(pageKey(link)) {
+			continue
+		}
+		if parent != nil {
+			parent.unfinished++
 		}
 		host := w.queueOf(link)
 		fresh[host] = append(fresh[host], &branch[P]{url: link, level: level, parent: parent})

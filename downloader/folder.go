@@ -23,6 +23,7 @@ type folder struct {
 	waiting waitingRoom
 	changes *changelog.Log
 	rounds  rounds
+	past    *history
 	runs    map[*plan.Source]*run
 	// startedEmpty spares a first run the search for files to take over.
 	startedEmpty bool
@@ -43,7 +44,7 @@ func openDir(path string, dryRun bool) (*disk.Dir, error) {
 }
 
 func openFolder(dir *disk.Dir, past *history) (f *folder, err error) {
-	f = &folder{dir: dir, changes: changelog.Open(dir), rounds: readRounds(dir), runs: map[*plan.Source]*run{}, startedEmpty: dir.IsEmpty()}
+	f = &folder{dir: dir, changes: changelog.Open(dir), rounds: readRounds(dir), past: past, runs: map[*plan.Source]*run{}, startedEmpty: dir.IsEmpty()}
 	index := state.NewIndex()
 	f.waiting.dir, f.plan = dir, plan.New(f, index, time.Now(), past.lastRuns())
 	migration := tokenMigration{renamed: past.renamed}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/disk"
+	"github.com/harvest/harvest/internal/mirror/state"
 )
 
 // A round is one way through a source. Under MaxTime it may take several runs,
@@ -46,6 +47,7 @@ func (r rounds) save(dir *disk.Dir) error {
 // progress follows one run's share of a round. It is the session's collectors.Progress.
 type progress struct {
 	round
+	lastRun  time.Time
 	listed   int // records so far
 	finished []finishedPart
 	resumed  bool // some part was passed over
@@ -76,6 +78,12 @@ func (p *progress) Finished(part string) bool {
 	_, done := slices.BinarySearchFunc(p.Parts, digest.Strings(part), digest.Sum.Compare)
 	p.resumed = p.resumed || done
 	return done
+}
+
+// askedInVain reports whether a record did not come in this round or the last
+// run. One that has not been asked for since then gets its usual turn again.
+func (p *progress) askedInVain(e *state.Entry) bool {
+	return e != nil && e.Listing.IsZero() && e.Asked > e.Checked && e.Asked >= min(p.Since, p.lastRun.UnixMicro())
 }
 
 func (p *progress) leaveUndone(place int) {

@@ -3,6 +3,7 @@ package downloader_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -82,4 +83,16 @@ func TestARunOutOfTimePrunesNothing(t *testing.T) {
 	if report, err := s.d.Run(t.Context(), s.source); !errors.Is(err, downloader.ErrPartial) || errors.Is(err, context.DeadlineExceeded) || report.Files != 3 {
 		t.Errorf("report %+v", report)
 	}
+}
+
+func TestShortRunsGetThroughAListingThatIsTooLongForOne(t *testing.T) {
+	t.Parallel()
+	thredds, pycsw := sample.NewThredds(sample.ThreddsOptions{}), sample.NewPycsw(sample.PycswOptions{})
+	for i := range 30 {
+		thredds.Put(sample.Scan(fmt.Sprintf("%d/%d", i/10, i), 1)...)
+	}
+	pycsw.Put(sample.Entries(200)...)
+	tree, pages := &rationed{Handler: sample.Delay(25*time.Millisecond, thredds)}, &rationed{Handler: pycsw}
+	shortRuns(t, tree, collectors.Thredds{URL: serve(t, tree) + "/thredds/"}, 1000, 30, 20)
+	shortRuns(t, pages, collectors.CSW{URL: serve(t, pages), PageSize: 10}, 10, 200, 12)
 }

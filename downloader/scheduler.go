@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/fetch"
@@ -27,7 +28,8 @@ type item struct {
 	plan.Listed
 	seen *state.Entry // what the listing says of it
 	// place is its number in the listing, or notPlaced if it is not to hold the round up.
-	place int
+	place     int
+	requested time.Time
 }
 
 const notPlaced = math.MaxInt
@@ -95,7 +97,7 @@ func (s *scheduler) add(ref collectors.Ref) error {
 		s.batches.add(it)
 	case it.Current && s.isDoneThisRound(it):
 		s.keep(it)
-	case !it.Current && s.MaxTime > 0 && it.Entry != nil && it.Entry.Asked > it.Entry.Checked && it.Entry.Listing.IsZero() && s.lastWeight < maxQueued/2:
+	case s.MaxTime > 0 && s.progress.askedInVain(it.Entry) && s.lastWeight < maxQueued/2:
 		it.place, s.last, s.lastWeight = notPlaced, append(s.last, it), s.lastWeight+it.weight()
 	default:
 		s.batches.add(it)

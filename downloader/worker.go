@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync/atomic"
+	"time"
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/mirror/digest"
@@ -63,7 +64,7 @@ func (w *worker) loadSize() int {
 func (w *worker) load(items []*item) (differs bool) {
 	refs := make([]collectors.Ref, len(items))
 	for i, it := range items {
-		refs[i] = it.ref
+		refs[i], it.requested = it.ref, time.Now()
 	}
 	results := refs[0].Loader.Load(w.ctx, refs)
 	for i, it := range items {
@@ -90,6 +91,7 @@ func (w *worker) accept(it *item, loaded collectors.Loaded) (differs bool) {
 }
 
 func (w *worker) download(it *item) (differs bool) {
+	it.requested = time.Now()
 	var known collectors.Validators
 	if it.Current {
 		known = collectors.Validators{ETag: it.Entry.ETag, LastModified: it.Entry.LastModified}
@@ -165,8 +167,8 @@ func (w *worker) fail(it *item, err error) (differs bool) {
 	}
 	if w.mayGoOn() {
 		w.failed(it.ref.URL, it.Entry, err)
-	} else {
-		w.progress.leaveUndone(it.place)
+	} else if w.progress.leaveUndone(it.place); time.Since(it.requested) < w.MaxTime/2 {
+		return false // it was only under way, which says nothing against it
 	}
 	w.folder.planning(func(p *plan.Plan) { p.Failed(w.source, it.ID) })
 	w.asked(it)

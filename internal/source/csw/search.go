@@ -45,12 +45,13 @@ func (c *Client) Search(ctx context.Context, filter Filter, pageSize int) (*Sear
 func (s *Search) Sorted() bool { return !s.dialect.unsorted }
 
 // All yields each result once and in order, with an error for whatever is
-// missing. It never trusts nextRecord, which few servers get right.
-func (s *Search) All(ctx context.Context) iter.Seq2[Result, error] {
+// missing. It never trusts nextRecord, which few servers get right. It asks for
+// none of the first skip positions again.
+func (s *Search) All(ctx context.Context, skip int) iter.Seq2[Result, error] {
 	return func(yield func(Result, error) bool) {
 		seen := digest.Set{}
 		pages := paging.Offsets[Result]{
-			Size: s.pageSize, Fit: s.client.Fit, Ahead: s.client.HTTP.Workers(), Fetch: s.page,
+			Size: s.pageSize, Skip: skip, Fit: s.client.Fit, Ahead: s.client.HTTP.Workers(), Fetch: s.page,
 			Divisible: func(err error) bool { return Refused(err) && !Blocked(err) },
 			Beyond: func(ctx context.Context, start int) (Page, error) {
 				page, err := s.beyond(ctx, start)

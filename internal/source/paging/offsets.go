@@ -24,6 +24,8 @@ var errEmpty = errors.New("the server sent an empty page")
 type Offsets[T Item] struct {
 	// Size is how many items to ask for at a time.
 	Size int
+	// Skip is how many positions at the start need not be asked for.
+	Skip int
 	// Fit, if set, returns how many items a page has room for, which may be
 	// fewer than Size and change during the walk.
 	Fit func() int
@@ -61,7 +63,9 @@ func (o Offsets[T]) All(ctx context.Context, first Page[T]) iter.Seq2[T, error] 
 		if !count.begin(first.Total) {
 			return
 		}
-		for page, next := first, len(first.Items)+1; ; {
+		start := max(len(first.Items), min(o.Skip, first.Total)) + 1
+		count.lost += start - 1 - len(first.Items)
+		for page, next := first, start; ; {
 			if count.total = max(count.total, page.Total); o.Beyond != nil {
 				count.total = max(count.total, next-1)
 			}
