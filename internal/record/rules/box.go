@@ -48,14 +48,13 @@ func (j *judge) checkBoxes() {
 	if mended == nil {
 		return
 	}
-	j.edit(func(main *etree.Element) {
-		for _, box := range iso.Select(main, placePath) {
-			if sides, ok := mended[readSides(box)]; ok && sides == (iso.Box{}) {
-				iso.Remove(box.Parent())
-			} else if ok {
-				j.fail(writeSides(box, sides))
-			}
+	j.removeIf(placePath, func(box *etree.Element) bool {
+		sides, changes := mended[readSides(box)]
+		if sides != (iso.Box{}) {
+			j.fail(writeSides(box, sides))
+			return false
 		}
+		return changes
 	})
 }
 
@@ -79,7 +78,7 @@ func (j *judge) checkBox(written iso.Box) iso.Box {
 		}
 		*values[i] = value
 	}
-	removeIf := func(remove bool) iso.Box {
+	removedIf := func(remove bool) iso.Box {
 		if remove {
 			return iso.Box{}
 		}
@@ -87,13 +86,13 @@ func (j *judge) checkBox(written iso.Box) iso.Box {
 	}
 	switch {
 	case partial != "":
-		return removeIf(j.addIf(true, boxUnreadable, partial))
+		return removedIf(j.addIf(true, boxUnreadable, partial))
 	case unreadable != "":
-		return removeIf(j.addIf(false, boxUnreadable, unreadable))
+		return removedIf(j.addIf(false, boxUnreadable, unreadable))
 	case !b.isInDegrees() && misspelt != "":
-		return removeIf(j.addIf(false, boxUnreadable, misspelt))
+		return removedIf(j.addIf(false, boxUnreadable, misspelt))
 	case !b.isInDegrees():
-		return removeIf(j.addIf(false, boxOutOfRange, b.String()))
+		return removedIf(j.addIf(false, boxOutOfRange, b.String()))
 	case misspelt != "":
 		j.addRepairable(boxUnreadable, misspelt)
 	}

@@ -84,11 +84,5 @@ func (j *judge) checkKeywordGroups() {
 		return
 	}
 	j.addRepairable(keywordsEmpty, "")
-	j.edit(func(main *etree.Element) {
-		for _, group := range iso.Select(main, "identificationInfo/*/descriptiveKeywords/*") {
-			if group.SelectElement("keyword") == nil {
-				iso.Remove(group.Parent())
-			}
-		}
-	})
+	j.removeIf("identificationInfo/*/descriptiveKeywords/*", func(group *etree.Element) bool { return group.SelectElement("keyword") == nil })
 }

@@ -89,6 +89,20 @@ func (j *judge) inspect(visit func(main *etree.Element) (changed bool)) {
 	}))
 }
 
+// removeIf removes the classes at a path for which unwanted is true, each with
+// its property. It may also edit those that stay.
+func (j *judge) removeIf(path string, unwanted func(class *etree.Element) bool) {
+	j.edit(func(main *etree.Element) {
+		var properties []etree.Token // removed at once, as each removal costs a pass over the siblings
+		for _, class := range iso.Select(main, path) {
+			if unwanted(class) {
+				properties = append(properties, class.Parent())
+			}
+		}
+		iso.Remove(properties...)
+	})
+}
+
 func (j *judge) fail(err error) {
 	if j.err == nil {
 		j.err = err

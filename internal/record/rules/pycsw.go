@@ -55,25 +55,15 @@ func (j *judge) checkPycswParser() {
 	}
 	if j.Without.ReferenceCode > 0 {
 		j.addRepairable(pycswCode, "")
-		j.edit(j.completeReferenceSystems)
+		j.completeReferenceSystems()
 	}
 	if j.Without.CloudCover > 0 && j.addIf(false, pycswSection, "MD_ImageDescription has no cloud cover") {
-		j.edit(func(main *etree.Element) {
-			for _, image := range iso.Select(main, "contentInfo/MD_ImageDescription") {
-				if firstText(image.SelectElement("cloudCoverPercentage")) == "" {
-					iso.Remove(image.Parent())
-				}
-			}
+		j.removeIf("contentInfo/MD_ImageDescription", func(image *etree.Element) bool {
+			return firstText(image.SelectElement("cloudCoverPercentage")) == ""
 		})
 	}
 	if j.Without.Platform > 0 && j.addIf(false, pycswSection, "acquisitionInformation has no platform") {
-		j.edit(func(main *etree.Element) {
-			for _, acquisition := range iso.Select(main, "acquisitionInformation/*") {
-				if iso.First(acquisition, "platform/*") == nil {
-					iso.Remove(acquisition.Parent())
-				}
-			}
-		})
+		j.removeIf("acquisitionInformation/*", func(acquisition *etree.Element) bool { return iso.First(acquisition, "platform/*") == nil })
 	}
 }
 
@@ -89,19 +79,19 @@ func moveCommentsBehindIdentification(main *etree.Element) {
 
 // completeReferenceSystems spells out that a code is unknown, which keeps what
 // else the identifier says. A system without an identifier says nothing, and goes.
-func (j *judge) completeReferenceSystems(main *etree.Element) {
-	for _, system := range iso.Select(main, "referenceSystemInfo/*") {
+func (j *judge) completeReferenceSystems() {
+	done := false // pycsw reads only the first
+	j.removeIf("referenceSystemInfo/*", func(system *etree.Element) bool {
 		code := iso.First(system, "referenceSystemIdentifier/*/code")
-		if code == nil {
-			iso.Remove(system.Parent())
-			continue
+		if done || code == nil {
+			return !done
 		}
-		if firstText(code) == "" {
+		if done = true; firstText(code) == "" {
 			_, err := iso.SetValue(code, "unknown")
 			j.fail(err)
 		}
-		return // pycsw reads only the first
-	}
+		return false
+	})
 }
 
 var (
@@ -158,7 +148,7 @@ var (
 // dates. An open end gets the calendar's own, so that it never needs renewing,
 // and GML's attribute still says that it is open.
 func (j *judge) checkPycswPeriod() {
-	if len(j.Periods) == 0 || !j.isISO19139() {
+	if len(j.Periods) == 0 || !j.isISO19139() { // pycsw 3.0 does not find the periods of ISO 19115-3
 		return
 	}
 	period := j.Periods[0]
