@@ -34,12 +34,17 @@ type cswCatalog struct {
 	// constrainsUpdates is set once the catalog has asked for a Constraint in an
 	// Update, as deegree does. pycsw ignores the record in such an Update.
 	constrainsUpdates atomic.Bool
+	software          software
 }
 
 // put starts with the likelier of Insert and Update, as CSW has no upsert.
 func (c *cswCatalog) put(ctx context.Context, record *iso.Record, before *entry) (Action, error) {
 	if hasCSWElement(record) {
 		return "", errors.New("not sent, as the record holds CSW elements, which the catalog could carry out as commands")
+	}
+	record, err := c.findable(ctx, record)
+	if err != nil {
+		return "", err
 	}
 	action, err := c.upsert(ctx, record, before.accepted() || c.prefilled.Load())
 	if !before.accepted() && err == nil {
@@ -136,14 +141,17 @@ func (c *cswCatalog) transact(ctx context.Context, action string, content []byte
 	return strconv.Atoi(cmp.Or(reply.Text(response, total), "0"))
 }
 
-func (c *cswCatalog) post(ctx context.Context, operation, attributes string, content []byte) (response *xmlquery.Node, err error) {
-	request := fetch.Request{
+func (c *cswCatalog) request(operation, attributes string, content []byte) fetch.Request {
+	return fetch.Request{
 		Method: http.MethodPost, URL: c.url,
 		Header: http.Header{"Content-Type": {"application/xml; charset=UTF-8"}},
 		Body: fmt.Appendf(nil, `%s<csw:%s xmlns:csw="%s" service="CSW" version="2.0.2" %s>%s</csw:%[2]s>`,
 			xmlscan.Declaration, operation, csw.Namespace, attributes, content),
 	}
-	err = csw.Exchange(ctx, c.client, request, func(body []byte, _ *url.URL) error {
+}
+
+func (c *cswCatalog) post(ctx context.Context, operation, attributes string, content []byte) (response *xmlquery.Node, err error) {
+	err = csw.Exchange(ctx, c.client, c.request(operation, attributes, content), func(body []byte, _ *url.URL) error {
 		response, err = reply.Parse(body, "a CSW response", operation+"Response", "ExceptionReport")
 		if err == nil && response.Data == "ExceptionReport" {
 			return exception(response)

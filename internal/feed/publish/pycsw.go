@@ -1,0 +1,48 @@
+package publish
+
+import (
+	"bytes"
+	"context"
+	"net/url"
+	"sync"
+
+	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/record/rules"
+	"github.com/harvest/harvest/internal/source/csw"
+)
+
+// software is what a catalog runs, once that has been asked.
+type software struct {
+	mu             sync.Mutex
+	known, isPycsw bool
+}
+
+// findable returns the record as the catalog needs it for a search by place. pycsw
+// would put a box across the antimeridian on the other side of the globe.
+func (c *cswCatalog) findable(ctx context.Context, record *iso.Record) (*iso.Record, error) {
+	if !rules.CrossesAntimeridian(record) {
+		return record, nil
+	}
+	if isPycsw, err := c.isPycsw(ctx); !isPycsw {
+		return record, err
+	}
+	return rules.WithBoxForPycsw(record)
+}
+
+// isPycsw looks for the comment that pycsw puts in every reply.
+func (c *cswCatalog) isPycsw(ctx context.Context) (bool, error) {
+	s := &c.software
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.known {
+		return s.isPycsw, nil
+	}
+	err := csw.Exchange(ctx, c.client, c.request("GetCapabilities", "", nil), func(body []byte, _ *url.URL) error {
+		s.isPycsw = bytes.Contains(body, []byte("<!-- pycsw"))
+		return nil
+	})
+	if s.known = err == nil || csw.Refused(err); s.known {
+		return s.isPycsw, nil
+	}
+	return false, err
+}
