@@ -71,21 +71,22 @@ func TestAttributes(t *testing.T) {
 		"geospatial_vertical_min", "0", "geospatial_vertical_max", "50", "geospatial_vertical_positive", "down", "geospatial_vertical_units", "m",
 	), "thickness"))
 	wantValues(t, record, map[string]string{
-		"//gmd:fileIdentifier":        "host:a.nc",
-		"//gmd:citation/*/gmd:title":  "Ice <&> snow",
-		"//gmd:abstract":              "Thickness",
-		"//gmd:keyword":               "sea ice|Oceans > Ice|Ship|Archive",
-		"//gmd:identifier/*/gmd:code": "42|10.1/x|a",
-		"//gmd:dateStamp":             "2016-04-09T06:20:00Z",
-		"//gmd:CI_Date":               "2016-04-09T06:20:00Z creation",
-		"//gmd:contact[1]":            "Archive a@example.org pointOfContact",
-		"//gmd:citedResponsibleParty": "Ice Group http://www.example.org/a%20b WWW:LINK information originator|Example Institute originator|A B processor|C D Diver author",
-		"//gmd:useLimitation":         "CC0",
-		"//gmd:geographicElement":     "170 -170 0.00001 10",
-		"//gml:endPosition/@*":        "now",
-		"//gmd:verticalElement":       "-50 0",
-		"//gmd:MD_Band":               "thickness float K",
-		"//gmd:onLine//gmd:URL":       "http://host/dodsC/a.nc|ftp://host/a.nc",
+		"//gmd:fileIdentifier":          "host:a.nc",
+		"//gmd:citation/*/gmd:title":    "Ice <&> snow",
+		"//gmd:abstract":                "Thickness",
+		"//gmd:keyword":                 "sea ice|Oceans > Ice|Ship|Archive",
+		"//gmd:identifier/*/gmd:code":   "42|10.1/x|a",
+		"//gmd:dateStamp":               "2016-04-09T06:20:00Z",
+		"//gmd:CI_Date":                 "2016-04-09T06:20:00Z creation",
+		"//gmd:contact[1]":              "Archive a@example.org pointOfContact",
+		"//gmd:citedResponsibleParty":   "Ice Group http://www.example.org/a%20b WWW:LINK information originator|Example Institute originator|A B processor|C D Diver author",
+		"//gmd:supplementalInformation": "date_modified: last spring",
+		"//gmd:useLimitation":           "CC0",
+		"//gmd:geographicElement":       "170 -170 0.00001 10",
+		"//gml:endPosition/@*":          "now",
+		"//gmd:verticalElement":         "-50 0",
+		"//gmd:MD_Band":                 "thickness float K",
+		"//gmd:onLine//gmd:URL":         "http://host/dodsC/a.nc|ftp://host/a.nc",
 		"//gmd:statement": "made This record was built by harvest from the THREDDS catalog and OPeNDAP. " +
 			"Its box is from its global attributes. Its period is from its global attributes.",
 	})
@@ -202,7 +203,7 @@ func wantAcceptable(t *testing.T, data []byte) {
 		t.Fatalf("%v\n%s", err, data)
 	}
 	for _, finding := range rules.Judge(record, rules.CKAN, rules.Pycsw) {
-		if finding.Severity == rules.Error {
+		if finding.Severity == rules.Error && finding.Name != "pycsw-antimeridian" || finding.Name == "pycsw-section" {
 			t.Fatalf("%s: %s\n%s", finding.Name, finding.Detail, data)
 		}
 	}

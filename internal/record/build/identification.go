@@ -158,6 +158,16 @@ func (r *record) supplement() string {
 		}
 	}
 	var facts []string
+	// Its place would be MD_ImageDescription, which pycsw 3 refuses without a cloud cover.
+	if level := cmp.Or(r.attribute("processing_level"), r.catalog.Text("processing_level")); level != "" {
+		facts = append(facts, "processing_level: "+level)
+	}
+	for _, name := range []string{"date_created", "date_issued", "date_modified"} {
+		value := r.attribute(name)
+		if _, isDate := cf.ParseDate(value); value != "" && !isDate {
+			facts = append(facts, name+": "+value)
+		}
+	}
 	for _, name := range []string{
 		"Conventions", "time_coverage_duration", "time_coverage_resolution",
 		"geospatial_lat_resolution", "geospatial_lon_resolution", "geospatial_vertical_resolution", "spatial_resolution",

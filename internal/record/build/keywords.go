@@ -92,7 +92,7 @@ func (r *record) keywords() {
 
 func (r *record) acquisition() {
 	platforms, instruments := r.platforms(), r.instruments()
-	if len(platforms)+len(instruments) == 0 {
+	if len(platforms) == 0 { // pycsw 3 refuses instruments alone, which are keywords too
 		return
 	}
 	r.in("gmi:acquisitionInformation/gmi:MI_AcquisitionInformation", func() {

@@ -89,13 +89,6 @@ func (r *record) coverages() {
 			}
 		})
 	}
-	if level := cmp.Or(r.attribute("processing_level"), r.catalog.Text("processing_level")); level != "" {
-		r.in("contentInfo/MD_ImageDescription", func() {
-			r.nothing("attributeDescription", "unknown")
-			r.nothing("contentType", "unknown")
-			r.text("processingLevelCode/MD_Identifier/code", level)
-		})
-	}
 }
 
 func (w *writer) band(b band, index int) {
