@@ -45,6 +45,11 @@ func TestDefaultOverwritesNothing(t *testing.T) {
 	}
 }
 
+func TestConstraintsWithoutWordsAreNoLicence(t *testing.T) {
+	classified := buoyWith("<gmd:language>", "<gmd:resourceConstraints><gmd:MD_SecurityConstraints/></gmd:resourceConstraints><gmd:language>")
+	wantValues(t, apply(t, classified, "default=license=CC0"), "//gmd:useLimitation/*", "CC0")
+}
+
 func TestBadDefaults(t *testing.T) {
 	for spec, want := range map[string]string{
 		"default=colour=red":           "use title, abstract",

@@ -109,10 +109,24 @@ func (w *writer) fillRights(documentation []listing.Documentation) {
 			rights = append(rights, text)
 		}
 	}
-	if len(rights) > 0 {
-		constraints := w.add(w.vacant(w.identification(), "mri:resourceConstraints"), "mco:MD_LegalConstraints")
+	if len(rights) > 0 && !slices.ContainsFunc(w.properties(w.identification(), "mri:resourceConstraints"), statesRights) {
+		constraints := w.add(w.spare(w.identification(), "mri:resourceConstraints"), "mco:MD_LegalConstraints")
 		for _, text := range rights {
 			w.addText(constraints, "mco:useLimitation", text)
 		}
 	}
+}
+
+// statesRights tells terms of use, in words or by a link, from constraints that
+// hold only a code such as "unclassified".
+func statesRights(constraints *etree.Element) bool {
+	if len(iso.Children(constraints)) == 0 {
+		return hasValue(constraints)
+	}
+	for text := range iso.Texts(constraints, "CharacterString", "Anchor") {
+		if strings.TrimSpace(text) != "" {
+			return true
+		}
+	}
+	return len(iso.Find(constraints, "Anchor")) > 0
 }
