@@ -63,6 +63,9 @@ type XmlDownloader struct {
 	Index bool
 	// DryRun fetches and reports as usual, and writes nothing.
 	DryRun bool
+	// Preview, in a dry run, names an empty folder outside Dir. It gets each record
+	// that would be written, and an empty file for each that would be removed.
+	Preview string
 
 	// OnEvent is told what happened to each record, OnDecision what the collector
 	// kept and left out, and OnListed how many records the listing had when it

@@ -79,6 +79,11 @@ func harvestInto(ctx context.Context, to destination, runs []*run) error {
 		return err
 	}
 	defer dir.Close()
+	if to.dryRun && runs[0].Preview != "" {
+		if err := dir.PreviewIn(runs[0].Preview); err != nil {
+			return err
+		}
+	}
 	past := readHistory(dir)
 	f, err := openFolder(dir, past)
 	if err != nil {

@@ -164,7 +164,7 @@ func (f *folder) prepareWrite(c *store.Change, adds bool, record *finished) (eve
 
 func (f *folder) stageContent(c *store.Change, record *finished, previousStamp string, restoring bool) (content *iso.Record, err error) {
 	if content = record.content; content == nil {
-		if f.dir.ReadOnly() { // a dry run keeps no content for waiting records
+		if f.dir.ReadOnly() && record.Staged.Name == "" { // a dry run without a preview keeps no content
 			return nil, nil
 		}
 		if content, err = f.waiting.content(record); err != nil {

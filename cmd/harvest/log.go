@@ -97,9 +97,18 @@ func readLog(path string) ([]changelog.Line, error) {
 	return changelog.Read(dir)
 }
 
+// prepositions join a change of publishing to its catalog.
+var prepositions = map[string]string{
+	changelog.Sent: "to", changelog.Withdrawn: "from", changelog.Withheld: "from", changelog.Refused: "by", changelog.Lost: "by",
+}
+
 func describeLine(l changelog.Line) string {
-	text := l.Time.Format(time.RFC3339) + " " + cmp.Or(l.Source, "catalog "+l.Catalog) + ": "
-	return text + describeChange(l)
+	if l.Catalog != "" {
+		l.Change = fmt.Sprintf("%s %s %s:", l.Change, cmp.Or(prepositions[l.Change], "for"), l.Catalog)
+	} else {
+		l.Change = l.Source + ": " + l.Change
+	}
+	return l.Time.Format(time.RFC3339) + " " + describeChange(l)
 }
 
 // describeChange says what happened to which record, and why.

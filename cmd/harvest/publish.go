@@ -37,7 +37,7 @@ func publishFolder(c *cli.Context, console *console, protocol job.Protocol) erro
 	if err != nil {
 		return err
 	}
-	target := job.Target{Target: publish.Target{Kind: publish.Kind(protocol), URL: args[1], Dir: args[0]}}
+	target := job.Target{Kind: publish.Kind(protocol), URL: args[1], Dir: args[0]}
 	if err := applyFlags(c, job.TargetOptions, &target); err != nil {
 		return err
 	}
@@ -51,63 +51,62 @@ func publishFolder(c *cli.Context, console *console, protocol job.Protocol) erro
 	return exitCodes[report.Outcome]
 }
 
-// publishReport is the JSON form of one target's result.
-type publishReport struct {
-	*publish.Report
-	Name    string             `json:"name,omitempty"`
-	DryRun  bool               `json:"dry_run,omitempty"`
-	Outcome downloader.Outcome `json:"outcome"`
-	Reason  string             `json:"reason,omitempty"`
-}
-
-// maxRefusals is how many refused records a summary names.
-const maxRefusals = 50
-
 // publish publishes to the targets and sums up each. idle are the job's other targets.
-func (o *output) publish(ctx context.Context, targets []job.Target, idle []publish.Target) (reports []publishReport) {
-	all := make([]publish.Target, len(targets))
-	refusals := make([][]string, len(targets))
+func (o *output) publish(ctx context.Context, targets, idle []job.Target) []*publish.Report {
 	for i, target := range targets {
-		all[i] = target.Target
-		all[i].OnChange = func(change publish.Change) {
-			if change.Action == publish.Failed && len(refusals[i]) < maxRefusals {
-				refusals[i] = append(refusals[i], fmt.Sprintf("failed: %s: %s", cmp.Or(change.File, change.Identifier), change.Cause))
-			}
-			o.showPublished(change, target.DryRun)
-		}
+		targets[i].OnChange = func(change publish.Change) { o.showPublished(change, target.DryRun) }
 	}
-	for i, result := range publish.Run(ctx, append(all, idle...)...)[:len(targets)] {
-		reports = append(reports, o.summarisePublished(ctx, targets[i], result, refusals[i]))
+	reports := publish.Run(ctx, slices.Concat(targets, idle)...)[:len(targets)]
+	for _, r := range reports {
+		if o.quiet && r.Outcome == downloader.Complete && r.Lost == 0 {
+			continue
+		}
+		o.sayf("publish %s: %s", r.Label(), publishHeadline(r))
+		for _, line := range slices.Concat(publishRemarks(r), publishFaults(r)) {
+			o.sayf("  %s", line)
+		}
 	}
 	return reports
 }
 
-func (o *output) summarisePublished(ctx context.Context, target job.Target, result *publish.Report, refusals []string) publishReport {
-	report := publishReport{Report: result, Name: target.Name, DryRun: target.DryRun, Outcome: publishOutcome(ctx, result)}
-	if result.Err != nil && report.Outcome != downloader.Interrupted {
-		report.Reason, refusals = result.Err.Error(), append(refusals, result.Err.Error())
+func publishHeadline(r *publish.Report) string {
+	state := string(r.Outcome)
+	if r.Outcome == downloader.Nothing {
+		state = "nothing published"
 	}
-	if o.quiet && report.Outcome == downloader.Complete {
-		return report
-	}
-
-	state := string(report.Outcome)
-	if target.DryRun {
+	if r.DryRun {
 		state += "; dry run"
 	}
-	o.sayf("publish %s: %s (%s)", cmp.Or(target.Name, result.Target), counts(
-		tally{result.Inserted, "inserted"}, tally{result.Updated, "updated"}, tally{result.Unchanged, "unchanged"},
-		tally{result.Withdrawn, "withdrawn"}, tally{result.Failed, "failed"}), state)
-	if result.Gone > 0 {
-		o.sayf("  %s: left the folder, kept in the catalog; --prune withdraws such records", count(result.Gone, "record"))
+	return fmt.Sprintf("%s (%s)", counts(
+		tally{r.Inserted, "inserted"}, tally{r.Updated, "updated"}, tally{r.Unchanged, "unchanged"},
+		tally{r.Withdrawn, "withdrawn"}, tally{r.Withheld, "withheld"}, tally{r.Failed, "failed"}), state)
+}
+
+func publishRemarks(r *publish.Report) (lines []string) {
+	add := func(n int, what string) {
+		if n > 0 {
+			lines = append(lines, count(n, "record")+": "+what)
+		}
 	}
-	for _, line := range slices.Concat(result.Notices, result.Problems, refusals) {
-		o.sayf("  %s", line)
+	add(r.Lost, fmt.Sprintf("lost by the catalog, of %d verified", r.Verified))
+	add(r.WithErrors, "sent with errors; harvest check names them, and a job's check key withholds them")
+	add(r.Gone, "left the folder, kept in the catalog; --prune withdraws such records")
+	return append(lines, r.Notices...)
+}
+
+// publishFaults say why a run was not complete, the gravest first.
+func publishFaults(r *publish.Report) (lines []string) {
+	if r.Reason != "" {
+		lines = append(lines, r.Reason)
 	}
-	if result.Failed > maxRefusals {
-		o.sayf("  and %d more failed; --json or --debug lists each", result.Failed-maxRefusals)
+	lines = append(lines, r.Problems...)
+	for _, change := range r.Unsent {
+		lines = append(lines, fmt.Sprintf("%s: %s: %s", change.Action, cmp.Or(change.File, change.Identifier), change.Cause))
 	}
-	return report
+	if more := r.Failed + r.Withheld - len(r.Unsent); more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more; harvest log, --json or --debug lists each", more))
+	}
+	return lines
 }
 
 func (o *output) showPublished(change publish.Change, planned bool) {
@@ -120,16 +119,4 @@ func (o *output) showPublished(change publish.Change, planned bool) {
 	} else if planned && change.Action != publish.Failed {
 		_ = o.print("would be " + line) // reported when the console closes
 	}
-}
-
-func publishOutcome(ctx context.Context, r *publish.Report) downloader.Outcome {
-	switch {
-	case r.Err != nil && ctx.Err() != nil:
-		return downloader.Interrupted
-	case r.Err == nil && r.Failed == 0 && len(r.Problems) == 0:
-		return downloader.Complete
-	case r.Inserted+r.Updated+r.Unchanged+r.Withdrawn == 0:
-		return downloader.Nothing
-	}
-	return downloader.Partial
 }

@@ -14,7 +14,9 @@ import (
 // The fixture was published by commit 97e5a82, to a catalog at 127.0.0.1:18642.
 func TestPublishingStateOfFormat1CarriesOn(t *testing.T) {
 	catalog, dir := sample.NewPycsw(sample.PycswOptions{Transactions: true}), t.TempDir()
-	catalog.Put(sample.Entry{UUID: "buoy/7"}, sample.Entry{UUID: "buoy/8"})
+	for _, id := range []string{"buoy/7", "buoy/8", "3b75a85b-dd7f-4de2-9a67-f82d85dccfe5", "579cb961-cbe8-4121-b1d3-aa0d01c95ba9"} {
+		catalog.Put(sample.Entry{UUID: id})
+	}
 	host := strings.TrimPrefix(serve(t, catalog), "http://")
 	t.Setenv("CATALOG_HOST", host)
 	if err := os.CopyFS(dir, os.DirFS("../../testdata/format-1-publish")); err != nil {
@@ -31,8 +33,8 @@ func TestPublishingStateOfFormat1CarriesOn(t *testing.T) {
 	harvest(t, 0, "run", job).says("catalog: 3 unchanged (complete)")
 	os.Remove(filepath.Join(dir, "iso/sub/buoy.xml"))
 	harvest(t, 0, "run", job).says("catalog: 2 unchanged, 1 withdrawn (complete)")
-	if left := catalog.Entries(); len(left) != 1 || left[0].UUID != "buoy/8" {
-		t.Errorf("the catalog has %+v, want only buoy/8, which the state had withdrawn before", left)
+	if left := catalog.Entries(); len(left) != 3 || left[0].UUID != "buoy/8" {
+		t.Errorf("the catalog has %+v, want all but buoy/7; the state had withdrawn buoy/8 before", left)
 	}
 }
 

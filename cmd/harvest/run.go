@@ -3,12 +3,14 @@ package main
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/harvest/harvest/downloader"
+	"github.com/harvest/harvest/internal/feed/publish"
 	"github.com/harvest/harvest/internal/job"
 )
 
@@ -30,7 +32,8 @@ func runCommand(console *console) *cli.Command {
 type jobReport struct {
 	Outcome downloader.Outcome   `json:"outcome"`
 	Sources []*downloader.Report `json:"sources"`
-	Publish []publishReport      `json:"publish,omitempty"`
+	Check   []*gate              `json:"check,omitempty"`
+	Publish []*publish.Report    `json:"publish,omitempty"`
 	Notices []string             `json:"notices,omitempty"`
 }
 
@@ -46,6 +49,13 @@ func runJob(c *cli.Context, console *console) error {
 	if err := override(c, j); err != nil {
 		return err
 	}
+	var previews previews
+	if c.Bool("dry-run") && (len(j.Targets) > 0 || j.Check != nil) {
+		if previews, err = newPreviews(j); err != nil {
+			return err
+		}
+		defer os.RemoveAll(string(previews))
+	}
 
 	out := newOutput(c, console)
 	result := jobReport{Sources: out.harvest(c.Context, j.Tasks)}
@@ -55,14 +65,21 @@ func runJob(c *cli.Context, console *console) error {
 		outcomes = append(outcomes, report.Outcome)
 	}
 	if !c.IsSet("only") {
-		result.Notices = unlistedSources(j.Tasks)
+		result.Notices = slices.Concat(unlistedSources(j.Tasks), unlistedTargets(j))
 	}
 	for _, notice := range result.Notices {
 		if !out.quiet {
 			out.sayf("%s", notice)
 		}
 	}
+	result.Check = out.setGates(c.Context, j, previews)
 	result.Publish = out.publish(c.Context, j.Targets, j.Idle)
+	for _, g := range result.Check {
+		// A check that finds nothing wrong does not make a failed job partial.
+		if out.runGate(c.Context, g); g.Outcome != downloader.Complete {
+			outcomes = append(outcomes, g.Outcome)
+		}
+	}
 	for _, report := range result.Publish {
 		outcomes = append(outcomes, report.Outcome)
 	}
@@ -85,6 +102,24 @@ func unlistedSources(tasks []downloader.Task) (notices []string) {
 				notices = append(notices, fmt.Sprintf("%s has %s of the source %q, which this job does not list; if it is retired, run: harvest forget %s %s",
 					dir, count(source.Files, "file"), source.Source, shellQuoted(dir), shellQuoted(source.Source)))
 			}
+		}
+	}
+	return notices
+}
+
+// unlistedTargets does the same for targets.
+func unlistedTargets(j *job.Job) (notices []string) {
+	folders := map[string]bool{}
+	for _, task := range j.Tasks {
+		folders[filepath.Clean(task.Downloader.Dir)] = true
+	}
+	for _, target := range j.Targets {
+		folders[filepath.Clean(target.Dir)] = true
+	}
+	for _, dir := range slices.Sorted(maps.Keys(folders)) {
+		for _, label := range publish.Unlisted(dir, j.Targets) {
+			notices = append(notices, fmt.Sprintf("%s has been published to %q, which this job does not list; if it is retired, run: harvest forget %s %s",
+				dir, label, shellQuoted(dir), shellQuoted(label)))
 		}
 	}
 	return notices

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/harvest/harvest/downloader"
+	"github.com/harvest/harvest/internal/feed/publish"
 	"github.com/harvest/harvest/internal/job"
 )
 
@@ -35,6 +36,7 @@ func statusCommand(console *console) *cli.Command {
 // folderStatus is the JSON form of a folder's status.
 type folderStatus struct {
 	Sources []*downloader.Report `json:"sources"`
+	Publish []*publish.Report    `json:"publish,omitempty"`
 	// Unhealthy has the causes that --check finds.
 	Unhealthy []string `json:"unhealthy,omitempty"`
 }
@@ -51,8 +53,8 @@ func showStatus(c *cli.Context, console *console) error {
 	if c.Bool("json") && c.Bool("prometheus") {
 		return usagef("give either --json or --prometheus")
 	}
-	var status folderStatus
-	if status.Sources, err = downloader.Status(args[0]); err != nil {
+	status, err := readStatus(args[0])
+	if err != nil {
 		return err
 	}
 	all := status.health()
@@ -80,11 +82,42 @@ func showStatus(c *cli.Context, console *console) error {
 	return err
 }
 
+func readStatus(dir string) (s folderStatus, err error) {
+	if s.Publish, err = publish.Status(dir); err != nil {
+		return s, err
+	}
+	if s.Sources, err = downloader.Status(dir); err != nil && len(s.Publish) > 0 { // it was only published
+		s.Sources, err = []*downloader.Report{}, nil
+	}
+	return s, err
+}
+
 func (s folderStatus) health() (all []health) {
 	for _, r := range s.Sources {
 		all = append(all, sourceHealth(r))
 	}
+	for _, r := range s.Publish {
+		all = append(all, targetHealth(r))
+	}
 	return all
+}
+
+func targetHealth(r *publish.Report) health {
+	h := health{
+		role: "target", name: r.Label(), outcome: r.Outcome, started: r.Started, finished: r.Finished, lastComplete: r.LastCompleteRun,
+		headline: publishHeadline(r), remarks: publishRemarks(r), troubles: publishFaults(r),
+		gauges: []gauge{
+			{"records", "Records that the folder has published to the catalog.", float64(r.Records)},
+			{"sent_records", "Records that the last run inserted or updated.", float64(r.Inserted + r.Updated)},
+			{"failed_records", "Records that failed in the last run.", float64(r.Failed)},
+			{"withheld_records", "Records that the check kept from being sent in the last run.", float64(r.Withheld)},
+			{"lost_records", "Records that the last run found the catalog to have lost.", float64(r.Lost)},
+		},
+	}
+	if len(h.troubles) > 0 {
+		h.cause = h.troubles[0]
+	}
+	return h
 }
 
 func sourceHealth(r *downloader.Report) health {

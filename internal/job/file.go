@@ -23,7 +23,30 @@ import (
 type Job struct {
 	Tasks   []downloader.Task
 	Targets []Target
-	Idle    []publish.Target // the targets that are not to run, whose records must still be spared
+	Check   *Check   // nil if the job has no gate
+	Idle    []Target // the targets that are not to run, whose records must still be spared
+
+	folders []string // of every source and target
+}
+
+// PageOf returns the file for the check's page about dir, or "". If the job has
+// several folders, its name tells which.
+func (j *Job) PageOf(dir string) string {
+	if j.Check.Page == "" || len(j.folders) < 2 {
+		return j.Check.Page
+	}
+	name := filepath.Base(dir)
+	if slices.ContainsFunc(j.folders, func(other string) bool { return other != filepath.Clean(dir) && filepath.Base(other) == name }) {
+		name += fmt.Sprintf("-%d", slices.Index(j.folders, filepath.Clean(dir))+1)
+	}
+	ending := filepath.Ext(j.Check.Page)
+	return strings.TrimSuffix(j.Check.Page, ending) + "-" + name + ending
+}
+
+func (j *Job) addFolder(dir string) {
+	if dir = filepath.Clean(dir); !slices.Contains(j.folders, dir) {
+		j.folders = append(j.folders, dir)
+	}
 }
 
 // Load reads a job file and checks all of it, without going online. A non-empty
@@ -46,7 +69,7 @@ type loader struct {
 
 	defaults mapping
 	names    []string // of every source and target
-	folders  []string
+	folders  []string // of the sources
 	// credentialHosts are the hosts that would get the credentials under defaults.
 	credentialHosts []string
 	job             Job
@@ -57,10 +80,10 @@ func (l *loader) load(data []byte) error {
 	if err != nil {
 		return err
 	}
-	if err := top.checkKeys("defaults", "tables", "sources", "publish"); err != nil {
+	if err := top.checkKeys("defaults", "tables", "sources", "check", "publish"); err != nil {
 		return err
 	}
-	if err := cmp.Or(l.readTables(top.get("tables")), l.readDefaults(top.get("defaults"))); err != nil {
+	if err := cmp.Or(l.readTables(top.get("tables")), l.readDefaults(top.get("defaults")), l.readCheck(top.get("check"))); err != nil {
 		return err
 	}
 	if err := eachItem(top.get("sources"), l.readSource); err != nil {
@@ -146,6 +169,7 @@ func (l *loader) readSource(item mapping, line int) error {
 	}
 	if folder := l.resolve(source.Downloader.Dir); !slices.Contains(l.folders, folder) {
 		l.folders = append(l.folders, folder)
+		l.job.addFolder(folder)
 	}
 	if name := source.Downloader.Name; !l.wanted(name) {
 		return l.addName(name, line)
@@ -232,7 +256,7 @@ func (l *loader) readTarget(item mapping, line int) error {
 	if err != nil {
 		return err
 	}
-	settings, target := item.without(string(protocol)), Target{Target: publish.Target{Kind: publish.Kind(protocol)}}
+	settings, target := item.without(string(protocol)), Target{Kind: publish.Kind(protocol)}
 	if err := apply(settings.withoutSecrets(), targetKeys, &target); err != nil {
 		return err
 	}
@@ -241,12 +265,13 @@ func (l *loader) readTarget(item mapping, line int) error {
 	} else if target.Dir == "" {
 		target.Dir = l.folders[0]
 	}
+	l.job.addFolder(target.Dir)
 	urls, err := location.locations()
 	if !l.wanted(target.Name) {
 		if target.Idle = true; len(urls) == 1 { // there is none if its secret is not set
 			target.URL = urls[0]
 		}
-		l.job.Idle = append(l.job.Idle, target.Target)
+		l.job.Idle = append(l.job.Idle, target)
 		return l.addName(target.Name, line)
 	}
 	if err != nil {

@@ -176,7 +176,4 @@ func (s *SourceConfig) readList(path string) (collectors.Collector, error) {
 }
 
 // Target is a catalog to publish a folder to, filled through [TargetOptions].
-type Target struct {
-	publish.Target
-	Name string
-}
+type Target = publish.Target

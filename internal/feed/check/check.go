@@ -26,6 +26,7 @@ type Options struct {
 	Schema        string          // an XSD file to validate against, through xmllint
 	MaxRecordSize int64           // in bytes; zero means 64 MiB
 	MaxXMLDepth   int             // zero means the scanner's default
+	Preview       string          // see [folder.Reader]
 
 	// Links asks for every link in the records, within the limits of Network. As
 	// anyone may have written them, they get no credentials, and reach private
@@ -45,7 +46,7 @@ func Folder(ctx context.Context, dir string, opts Options) (*Report, error) {
 	opts.For, opts.MaxRecordSize = catalogs, cmp.Or(opts.MaxRecordSize, fetch.DefaultMaxSize)
 
 	// A web server or a catalog's own loader also finds hidden files.
-	reader := &folder.Reader{Path: dir, MaxSize: opts.MaxRecordSize, MaxDepth: opts.MaxXMLDepth, WithHidden: true}
+	reader := &folder.Reader{Path: dir, Preview: opts.Preview, MaxSize: opts.MaxRecordSize, MaxDepth: opts.MaxXMLDepth, WithHidden: true}
 	if err := reader.Check(); err != nil {
 		return nil, err
 	}
@@ -91,7 +92,7 @@ func inspectAll(ctx context.Context, reader *folder.Reader, opts Options, found 
 	var mu sync.Mutex
 	var files []File
 	err := reader.Walk(ctx, func(e folder.Entry) error {
-		f := File{Path: e.Name, isFolder: e.IsFolder}
+		f := File{Path: e.Name, isFolder: e.IsFolder, preview: e.PreviewPath()}
 		switch {
 		case !e.IsFolder:
 			f.inspect(e, opts, found)

@@ -44,6 +44,7 @@ type File struct {
 	Problems   []Problem       `json:"problems,omitempty"`   // errors first; at most one for each rule
 	Repairable bool            `json:"repairable,omitempty"` // it has errors, and repair would mend them all
 
+	preview  string // where its content is, if not in the folder
 	isFolder bool
 	isRecord bool // it is well-formed ISO
 }

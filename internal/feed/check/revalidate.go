@@ -46,7 +46,7 @@ func (x *xmllint) markRepairable(ctx context.Context, files []File) (err error) 
 // repaired returns a file as the general repairs leave it. One that fails gives
 // nothing, which is not valid either.
 func (x *xmllint) repaired(f File) []byte {
-	data, err := os.ReadFile(filepath.Join(x.dir, filepath.FromSlash(f.Path)))
+	data, err := os.ReadFile(x.path(&f))
 	if err != nil {
 		return nil
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,6 +49,9 @@ func newXmllint(ctx context.Context, dir, schema string) (*xmllint, error) {
 	}
 	if info, err := os.Stat(absolute); err != nil || !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("the schema %s is not a file: name the main .xsd", schema)
+	}
+	if _, err := os.Stat(dir); err != nil { // all of it is in a preview
+		dir = ""
 	}
 	x := &xmllint{program: program, dir: dir, schema: absolute}
 	output, status, err := x.run(ctx, strings.NewReader("<probe/>"), "-")
@@ -108,7 +112,11 @@ func (x *xmllint) validateAll(ctx context.Context, files []File) error {
 func isAmbiguous(path string) bool { return strings.ContainsFunc(path, unicode.IsControl) }
 
 // argument names f so that xmllint takes it for neither an option nor a URL.
-func argument(f *File) string { return "./" + f.Path }
+func argument(f *File) string { return cmp.Or(f.preview, "./"+f.Path) }
+
+func (x *xmllint) path(f *File) string {
+	return cmp.Or(f.preview, filepath.Join(x.dir, filepath.FromSlash(f.Path)))
+}
 
 func batches(files []*File) (all [][]*File) {
 	const quotesAndSpace = 3
@@ -151,7 +159,7 @@ func (x *xmllint) validateBatch(ctx context.Context, batch []*File) error {
 
 // validateAlone keeps the file's name from xmllint.
 func (x *xmllint) validateAlone(ctx context.Context, f *File) error {
-	file, err := os.Open(filepath.Join(x.dir, filepath.FromSlash(f.Path)))
+	file, err := os.Open(x.path(f))
 	if err != nil {
 		f.add(unreadable, folder.WithoutPath(err).Error())
 		return nil

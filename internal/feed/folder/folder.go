@@ -14,6 +14,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -29,6 +30,9 @@ type Reader struct {
 	MaxSize    int64 // of a file, in bytes; zero means fetch.DefaultMaxSize
 	MaxDepth   int   // of its elements; zero means the scanner's default
 	WithHidden bool  // also visit what is in lost+found or has a leading dot
+	// Preview, if set, is a dry run's [disk.Dir.PreviewIn]. The folder is then read as
+	// that run would have left it.
+	Preview string
 }
 
 // Entry is an .xml file, or a subfolder that was not entered.
@@ -44,8 +48,9 @@ type Entry struct {
 	IsHidden bool
 	Err      error // why it cannot be read, if that is known without opening it
 
-	reader *Reader
-	buffer *bytes.Buffer
+	reader    *Reader
+	previewed bool // it is in the reader's Preview
+	buffer    *bytes.Buffer
 }
 
 // ErrTooLarge is wrapped by the error for a file over the size limit.
@@ -74,7 +79,7 @@ func (r *Reader) Walk(ctx context.Context, visit func(Entry) error) error {
 	}
 	var list func(parent Entry) error
 	list = func(parent Entry) error {
-		dir, err := os.Open(r.path(parent.Name))
+		dir, err := os.Open(r.path(parent))
 		if err != nil {
 			return WithoutPath(err)
 		}
@@ -88,6 +93,9 @@ func (r *Reader) Walk(ctx context.Context, visit func(Entry) error) error {
 			}
 			for _, child := range children {
 				e := Entry{Name: path.Join(parent.Name, child.Name()), IsFolder: child.IsDir(), IsLink: child.Type()&fs.ModeSymlink != 0}
+				if e.previewed = parent.previewed; !e.previewed && r.isPreviewed(e.Name) {
+					continue
+				}
 				e.IsHidden = parent.IsHidden || strings.HasPrefix(child.Name(), ".") || child.Name() == "lost+found"
 				if e.IsHidden && !r.WithHidden || child.Name() == disk.StateDir {
 					continue
@@ -106,8 +114,10 @@ func (r *Reader) Walk(ctx context.Context, visit func(Entry) error) error {
 		return nil
 	}
 	err := r.Check()
-	if err == nil {
-		err = r.unreadable(list(Entry{}))
+	for _, root := range r.roots() {
+		if err == nil {
+			err = r.unreadable(list(root))
+		}
 	}
 	close(entries)
 	return cmp.Or(group.Wait(), err)
@@ -116,6 +126,9 @@ func (r *Reader) Walk(ctx context.Context, visit func(Entry) error) error {
 // Check reports a path that is missing or is no folder.
 func (r *Reader) Check() error {
 	info, err := os.Stat(r.Path)
+	if errors.Is(err, fs.ErrNotExist) && r.Preview != "" {
+		info, err = os.Stat(r.Preview)
+	}
 	if err == nil && !info.IsDir() {
 		return fmt.Errorf("%s is not a folder: name the folder that holds the records", r.Path)
 	}
@@ -131,7 +144,7 @@ func (r *Reader) unreadable(err error) error {
 
 // File returns the entry of a file that a walk has named, as it is now.
 func (r *Reader) File(name string) Entry {
-	e := Entry{Name: name, reader: r, buffer: new(bytes.Buffer)}
+	e := Entry{Name: name, previewed: r.isPreviewed(name), reader: r, buffer: new(bytes.Buffer)}
 	e.describe()
 	return e
 }
@@ -141,11 +154,13 @@ func (e *Entry) describe() bool {
 	if e.IsFolder {
 		return true
 	}
-	info, err := os.Stat(e.reader.path(e.Name))
+	info, err := os.Stat(e.reader.path(*e))
 	switch {
 	case err != nil:
 		e.Err, e.IsFolder = WithoutPath(err), !isXML(e.Name)
 		return e.IsLink || !errors.Is(err, fs.ErrNotExist)
+	case e.previewed && info.Size() == 0: // it would be removed
+		return false
 	case info.IsDir():
 		e.IsFolder = true
 	case !info.Mode().IsRegular(): // opening a named pipe would wait for a writer
@@ -164,7 +179,7 @@ func (e Entry) Read() (*iso.Record, []byte, error) {
 	} else if e.Size > limit {
 		return nil, nil, fmt.Errorf("%w of %d bytes; raise --max-record-size if that is real", ErrTooLarge, limit)
 	}
-	file, err := os.Open(e.reader.path(e.Name))
+	file, err := os.Open(e.reader.path(e))
 	if err != nil {
 		return nil, nil, WithoutPath(err)
 	}
@@ -192,7 +207,39 @@ func (s Skipped) Covering(name string) string {
 }
 
 // path does not clean r.Path, in which ".." may follow a link.
-func (r *Reader) path(name string) string { return r.Path + "/" + filepath.FromSlash(name) }
+func (r *Reader) path(e Entry) string {
+	if e.previewed {
+		return filepath.Join(r.Preview, filepath.FromSlash(e.Name))
+	}
+	return r.Path + "/" + filepath.FromSlash(e.Name)
+}
+
+// PreviewPath returns where the content of an entry is if a dry run has made it, or else "".
+func (e Entry) PreviewPath() string {
+	if !e.previewed {
+		return ""
+	}
+	return e.reader.path(e)
+}
+
+func (r *Reader) isPreviewed(name string) bool {
+	if r.Preview == "" {
+		return false
+	}
+	info, err := os.Stat(r.path(Entry{Name: name, previewed: true}))
+	return err == nil && !info.IsDir()
+}
+
+// roots returns the folder and its preview. In a dry run, either may be absent.
+func (r *Reader) roots() []Entry {
+	if r.Preview == "" {
+		return []Entry{{}}
+	}
+	return slices.DeleteFunc([]Entry{{}, {previewed: true}}, func(root Entry) bool {
+		_, err := os.Stat(r.path(root))
+		return errors.Is(err, fs.ErrNotExist)
+	})
+}
 
 func isXML(name string) bool { return strings.EqualFold(path.Ext(name), ".xml") }
 

@@ -85,7 +85,11 @@ func TestClosedCSWStopsAtOnce(t *testing.T) {
 			f.on("", gate)
 			f.target.Network.Workers, f.target.Network.Retries = 1, -1
 			f.stops(words)
-			f.wantRequests("", 1)
+			if words == "user and password" {
+				f.wantRequests("", 1)
+			} else {
+				f.wantRequests("csw:Transaction", 1)
+			}
 		})
 	}
 }
@@ -101,8 +105,8 @@ func TestDeegreeTakesUpdatesAndWithdrawals(t *testing.T) {
 	f.write("c.xml", sample.Entry{UUID: "c", Title: "Edited"})
 	f.Delete("c")
 	f.remove("d.xml")
-	f.publish(counts{Updated: 2, Inserted: 1, Withdrawn: 1})
-	f.wantRequests("<csw:Update>", 4) // only the first lacks its Constraint
+	f.publish(counts{Updated: 2, Inserted: 1, Withdrawn: 1, Lost: 1})
+	f.wantRequests("<csw:Update>", 4) // of both, and then of each; only the first two lack their Constraint
 	f.wantCatalog("a", "b", "c")
 	if e, _ := f.Entry("a"); e.Title != "Edited" {
 		t.Errorf("the catalog has the title %q", e.Title)

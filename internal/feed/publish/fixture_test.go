@@ -209,7 +209,8 @@ func (f *fixture) publish(want counts) *publish.Report {
 	f.Helper()
 	got, err := f.run(f.Context())
 	f.must(err)
-	if diff := cmp.Diff(want, *got, cmpopts.IgnoreFields(counts{}, "Target", "Notices", "Problems")); diff != "" {
+	if diff := cmp.Diff(want, *got, cmpopts.IgnoreFields(counts{},
+		"Target", "Name", "DryRun", "Outcome", "Started", "Finished", "LastCompleteRun", "Verified", "Records", "Unsent", "Notices", "Problems")); diff != "" {
 		f.Fatalf("report (-want +got):\n%s\nchanges: %+v\nproblems: %q", diff, f.changes, got.Problems)
 	}
 	return got
@@ -246,6 +247,14 @@ func (f *fixture) wantRequests(part string, want int) {
 	f.Helper()
 	if got := f.count(part); got != want {
 		f.Fatalf("%d requests with %q, want %d", got, part, want)
+	}
+}
+
+// wantNoWrite checks that the last run only asked.
+func (f *fixture) wantNoWrite() {
+	f.Helper()
+	for _, write := range []string{"csw:Transaction", "PUT ", "DELETE "} {
+		f.wantRequests(write, 0)
 	}
 }
 

@@ -26,34 +26,51 @@ type geoNetworkCatalog struct {
 	header  http.Header // the user's, which may sign in
 	sharing sharing
 
-	// The first write signs in, so that a run with nothing to do makes no request.
-	once       sync.Once
-	connectErr error
-	version    geonetwork.Version
-	groupID    string
+	lookups fallback
+
+	// Only a write needs the group, so that verifying takes no more than three requests.
+	signIn, chooseGroup prerequisite
+	site                *geonetwork.Site
+	groupID             string
+}
+
+// prerequisite is a step that is taken once, and whose failure stops the run.
+type prerequisite struct {
+	once sync.Once
+	err  error
+}
+
+func (p *prerequisite) meet(ctx context.Context, step func(context.Context) error) error {
+	p.once.Do(func() {
+		if err := step(ctx); err != nil {
+			p.err = &fatalError{err}
+		}
+	})
+	return p.err
 }
 
 func (g *geoNetworkCatalog) ready(ctx context.Context) error {
-	g.once.Do(func() {
-		if err := g.connect(ctx); err != nil {
-			g.connectErr = &fatalError{g.client.Scrub(err)}
-		}
-	})
-	return g.connectErr
-}
-
-func (g *geoNetworkCatalog) connect(ctx context.Context) error {
-	site, err := geonetwork.Connect(ctx, g.client, g.at, g.header)
-	if err != nil {
+	if err := g.signIn.meet(ctx, g.connect); err != nil {
 		return err
 	}
-	switch g.version = site.Version; {
-	case g.version.Before(3, 2, 0):
+	return g.chooseGroup.meet(ctx, g.findGroup)
+}
+
+func (g *geoNetworkCatalog) connect(ctx context.Context) (err error) {
+	if g.site, err = geonetwork.Connect(ctx, g.client, g.at, g.header); err != nil {
+		return err
+	}
+	switch version := g.site.Version; {
+	case version.Before(3, 2, 0):
 		return fmt.Errorf("GeoNetwork %s has no publishing API, which came with 3.2; try harvest publish csw with %s/srv/eng/csw-publication",
-			g.version, g.at.Base)
-	case g.version.Before(3, 4, 1) && g.sharing.Public:
+			version, g.at.Base)
+	case version.Before(3, 4, 1) && g.sharing.Public:
 		return errors.New("GeoNetwork before 3.4.1 cannot make a record public as it imports it; leave out --public")
 	}
+	return nil
+}
+
+func (g *geoNetworkCatalog) findGroup(ctx context.Context) (err error) {
 	if g.token() == "" {
 		// 3.x hands out its XSRF cookie as it refuses a write that lacks it. If this
 		// fails for another reason, so will the first record.
@@ -117,19 +134,58 @@ func (p *processingReport) err() error {
 	}
 	switch {
 	case len(faults) > 0:
-		return fmt.Errorf("the catalog refused: %s", strings.Join(strings.Fields(faults[0].Message), " "))
+		return fmt.Errorf("%w: %s", errRefused, strings.Join(strings.Fields(faults[0].Message), " "))
 	case p.NotEditable > 0:
-		return errors.New("the catalog refused: the user may not edit this record, or it has a working copy")
+		return fmt.Errorf("%w: the user may not edit this record, or it has a working copy", errRefused)
 	case idle:
 		return errors.New("the catalog did nothing and gave no reason")
 	}
 	return nil
 }
 
-func (g *geoNetworkCatalog) put(ctx context.Context, record *iso.Record, before *entry) (Action, error) {
+// prepare converts a gmi root, which GeoNetwork does not know.
+func (g *geoNetworkCatalog) prepare(record *iso.Record) (converted *iso.Record, notice string, err error) {
 	if record.AnchoredID {
-		return "", errors.New("not sent, as GeoNetwork would replace an identifier in gmx:Anchor by a random one; use gco:CharacterString")
+		return nil, "", errors.New("not sent, as GeoNetwork would replace an identifier in gmx:Anchor by a random one; use gco:CharacterString")
 	}
+	converted, removed, err := record.ToGMD()
+	if len(removed) > 0 {
+		notice = "GeoNetwork has no place for what ISO 19115-2 adds, so records were sent without their gmi elements"
+	}
+	return converted, notice, err
+}
+
+// find asks as the user, who sees the private records too, and outside any portal,
+// which would hide some. Before version 4 the search takes a request for each record.
+func (g *geoNetworkCatalog) find(ctx context.Context, uuids []string) ([]string, error) {
+	if err := g.signIn.meet(ctx, g.connect); err != nil {
+		return nil, err
+	}
+	whole := *g.site
+	whole.Location = geonetwork.Location{Base: g.at.Base, Portal: "srv"}
+	byID := cswService{g.client, whole.CSW()}.findByID
+	search := func(ctx context.Context, uuids []string) (found []string, err error) {
+		entries, err := whole.Search(ctx, geonetwork.Query{UUIDs: uuids})
+		if err != nil {
+			return nil, err
+		}
+		for e, err := range entries {
+			if err != nil {
+				return nil, err
+			} else if found = append(found, e.UUID); len(found) == len(uuids) {
+				break // before the listing asks whether there is more
+			}
+		}
+		return found, nil
+	}
+	if whole.Version.Before(4, 0, 0) {
+		return g.lookups.find(ctx, uuids, byID, search)
+	}
+	return g.lookups.find(ctx, uuids, search, byID)
+}
+
+func (g *geoNetworkCatalog) put(ctx context.Context, o *outgoing) (Action, error) {
+	record, before := o.record, o.before
 	if err := g.ready(ctx); err != nil {
 		return "", err
 	}
@@ -143,7 +199,7 @@ func (g *geoNetworkCatalog) put(ctx context.Context, record *iso.Record, before 
 		return "", err
 	}
 	// Until 4.2.5 an overwritten record was made anew, with the sharing just sent.
-	if before != nil && before.sharing != g.sharing && !g.version.Before(4, 2, 5) {
+	if before != nil && before.sharing != g.sharing && !g.site.Version.Before(4, 2, 5) {
 		for id := range report.MetadataInfos {
 			err = g.reshare(ctx, record.Identifier, id, before.sharing)
 		}

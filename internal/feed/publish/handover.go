@@ -63,9 +63,7 @@ func (r *run) takeOver(e entry, file string) (holds bool, err error) {
 	e.Sum = digest.Sum{}
 	err = r.state.note(e)
 	if r.state.progress(key) == current {
-		r.state.reset(key)
-		r.report.Unchanged--
-		r.candidates = append(r.candidates, candidate{e.File, key})
+		r.sendAgain(&e)
 	} else if own == nil {
 		r.state.advance(key, inPlace)
 	}

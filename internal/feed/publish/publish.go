@@ -1,7 +1,8 @@
 // Package publish makes a catalog follow a folder of records.
 //
-// A run surveys the folder, sends what the catalog lacks and only then withdraws
-// what has left. A record is known by its identifier, whatever its file is called.
+// A run surveys the folder, verifies that the catalog still has what it was sent,
+// sends what it lacks and only then withdraws what has left.
+// A record is known by its identifier, whatever its file is called.
 // Folders that feed one catalog take each step together, so that none withdraws
 // what another holds.
 package publish
@@ -18,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/harvest/harvest/internal/feed/folder"
+	"github.com/harvest/harvest/internal/mirror/changelog"
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/disk"
 	"github.com/harvest/harvest/internal/source/csw"
@@ -26,8 +28,8 @@ import (
 // Run publishes each target's folder, and returns a report for each.
 func Run(ctx context.Context, targets ...Target) []*Report {
 	reports := make([]*Report, len(targets))
-	for i := range reports {
-		reports[i] = &Report{}
+	for i, t := range targets {
+		reports[i] = &Report{Name: t.Name, DryRun: t.DryRun}
 	}
 	started := make([]bool, len(targets))
 	for first, t := range targets {
@@ -56,7 +58,7 @@ func (g *group) admits(t Target) bool {
 	dir, _ := os.Stat(t.Dir) // open reports the error
 	if slices.ContainsFunc(g.runs, func(r *run) bool {
 		taken, _ := os.Stat(r.target.Dir)
-		return os.SameFile(dir, taken) // which cannot be locked twice
+		return os.SameFile(dir, taken) || t.Dir == r.target.Dir // which cannot be locked twice
 	}) {
 		return false
 	}
@@ -70,12 +72,13 @@ func (g *group) admits(t Target) bool {
 func (g *group) publish(ctx context.Context) {
 	readOnly := !slices.ContainsFunc(g.runs, (*run).sends)
 	for _, r := range g.runs {
-		defer r.close()
+		defer r.close(ctx)
 	}
 	g.step(func(r *run) error { return r.open(g.stateName, readOnly) })
 	g.step(func(r *run) error { return r.survey(ctx) })
 	g.step(g.handOver)
 	g.step(func(r *run) error { return g.searchLinks(ctx, r) })
+	g.step(func(r *run) error { return r.verify(ctx) })
 	g.step(func(r *run) error { return r.sendAll(ctx) })
 	g.step(func(r *run) error { return g.prune(ctx, r) })
 }
@@ -97,6 +100,13 @@ type run struct {
 	dir    *disk.Dir
 	state  *state
 
+	journal string // the name of state's file
+	label   string // see [Report.Label]
+	round   round
+	changes *changelog.Log
+	stopped map[string]string // what the gate returned
+	gateErr error
+
 	mu sync.Mutex
 	findings
 	report      *Report
@@ -105,7 +115,8 @@ type run struct {
 }
 
 func newRun(t Target, report *Report) *run {
-	reader := folder.Reader{Path: t.Dir, MaxSize: t.Network.MaxRecordSize, MaxDepth: t.Network.MaxXMLDepth}
+	reader := folder.Reader{Path: t.Dir, Preview: t.Preview, MaxSize: t.Network.MaxRecordSize, MaxDepth: t.Network.MaxXMLDepth}
+	report.Started = now()
 	return &run{target: t, reader: reader, report: report, failedFiles: digest.Set{}}
 }
 
@@ -122,12 +133,12 @@ func (r *run) open(stateName string, readOnly bool) (err error) {
 	if err := r.reader.Check(); err != nil { // disk would take a mistyped name for an empty folder
 		return err
 	}
-	open := disk.Lock
-	if readOnly {
-		open = disk.Inspect
-	}
-	if r.dir, err = open(r.target.Dir); err != nil {
+	if r.dir, err = openDir(r.target.Dir, readOnly); err != nil {
 		return err
+	}
+	r.changes = changelog.Open(r.dir)
+	if r.recall(stateName); r.target.Gate != nil {
+		r.stopped, r.gateErr = r.target.Gate()
 	}
 	if former := r.target.formerStateName(); former != stateName && hasState(r.dir, former) && !hasState(r.dir, stateName) {
 		if readOnly {
@@ -145,12 +156,17 @@ func (r *run) open(stateName string, readOnly bool) (err error) {
 	return nil
 }
 
-func (r *run) close() {
+func (r *run) close(ctx context.Context) {
 	if r.state != nil {
-		r.report.Err = cmp.Or(r.report.Err, r.state.close())
+		r.report.Records = len(r.state.records)
+		r.report.Err = cmp.Or(r.report.Err, r.state.close(), r.changes.Close())
 	}
-	if r.dir != nil {
-		r.dir.Close()
+	if r.conclude(ctx); r.dir != nil {
+		defer r.dir.Close()
+		if r.sends() {
+			r.report.Err = cmp.Or(r.report.Err, r.remember())
+			r.conclude(ctx)
+		}
 	}
 	if r.to != nil {
 		r.to.client.Close()

@@ -29,7 +29,7 @@ func TestCatalogFollowsFolder(t *testing.T) {
 		f.wantRequests("fileIdentifier", 3)
 
 		f.publish(counts{Unchanged: 3})
-		f.wantRequests("", 0)
+		f.wantNoWrite()
 
 		f.write("a.xml", sample.Entry{UUID: "a", Title: "Edited"})
 		f.remove("b.xml")
@@ -78,7 +78,7 @@ func TestCopiedFolderAndRenamedFileSendNothing(t *testing.T) {
 	for range 3 { // past a rewrite of the journal
 		f.add("a")
 		f.publish(counts{Unchanged: 2})
-		f.wantRequests("", 0)
+		f.wantNoWrite()
 	}
 	state, err := os.ReadFile(f.stateFile())
 	f.must(err)
@@ -127,7 +127,7 @@ func TestDryRunShowsThePlanAndChangesNothing(t *testing.T) {
 
 func TestInterruptedRunResumes(t *testing.T) {
 	f := pycsw(t, sample.PycswOptions{})
-	f.add("a", "b", "c", "d")
+	f.addMany(120)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	remains := make(chan string, 1)
@@ -142,13 +142,13 @@ func TestInterruptedRunResumes(t *testing.T) {
 		<-r.Context().Done()
 	})
 	report, err := f.run(ctx)
-	if !errors.Is(err, context.Canceled) || report.Inserted != 2 || report.Failed != 0 {
-		t.Fatalf("got %+v and %v, want 2 inserted and a cancellation", report, err)
+	if !errors.Is(err, context.Canceled) || report.Inserted != 100 || report.Failed != 0 {
+		t.Fatalf("got %+v and %v, want 100 inserted and a cancellation", report, err)
 	}
 	f.behave()
 	f.dir = <-remains
-	f.publish(counts{Inserted: 2, Unchanged: 2})
-	f.wantRequests("", 2)
+	f.publish(counts{Inserted: 20, Unchanged: 100})
+	f.wantRequests("csw:Transaction", 1)
 }
 
 func TestUpdateOfUnknownOutcomeIsNotTrusted(t *testing.T) {
@@ -176,7 +176,7 @@ func TestRecordsWithoutAnIdentifierOfTheirOwn(t *testing.T) {
 	f.write("twin2.xml", sample.Entry{UUID: "y"})
 	f.writeBytes("nameless.xml", withoutIdentifier())
 	f.publish(counts{Unchanged: 1, Failed: 4})
-	f.wantRequests("", 0)
+	f.wantNoWrite()
 	f.wantFailure("copy.xml", "owner.xml has the same identifier")
 	f.wantFailure("twin1.xml", "twin2.xml has the same identifier")
 	f.wantFailure("twin2.xml", "twin1.xml has the same identifier")

@@ -37,7 +37,7 @@ func (c *cswCatalog) isPycsw(ctx context.Context) (bool, error) {
 	if s.known {
 		return s.isPycsw, nil
 	}
-	err := csw.Exchange(ctx, c.client, c.request("GetCapabilities", "", nil), func(body []byte, _ *url.URL) error {
+	err := csw.Exchange(ctx, c.client, c.request("GetCapabilities", "", nil).Request, func(body []byte, _ *url.URL) error {
 		s.isPycsw = bytes.Contains(body, []byte("<!-- pycsw"))
 		return nil
 	})

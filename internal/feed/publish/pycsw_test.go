@@ -23,7 +23,7 @@ func TestABoxAcrossTheAntimeridianIsWidenedOnlyForPycsw(t *testing.T) {
 			var sent []byte
 			f.on("csw:", func(w http.ResponseWriter, r *http.Request) {
 				sent, _ = io.ReadAll(r.Body)
-				if r.Body = io.NopCloser(bytes.NewReader(sent)); isPycsw || bytes.Contains(sent, []byte("Transaction")) {
+				if r.Body = io.NopCloser(bytes.NewReader(sent)); isPycsw || !bytes.Contains(sent, []byte("GetCapabilities")) {
 					f.ServeHTTP(w, r)
 				}
 			})

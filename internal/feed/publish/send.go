@@ -13,6 +13,7 @@ import (
 	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/record/iso"
+	"github.com/harvest/harvest/internal/record/rules"
 	"github.com/harvest/harvest/internal/source/csw"
 )
 
@@ -21,12 +22,12 @@ func (r *run) sendAll(ctx context.Context) error {
 	if r.target.Idle {
 		return nil
 	}
-	return inParallel(ctx, r.to.client.Workers(), r.withoutDuplicates(), func(ctx context.Context, c candidate) error {
-		change, err := r.send(ctx, c)
-		if change.Action != "" {
-			r.tell(change)
-		}
-		return err
+	if r.gateErr != nil && len(r.candidates) > 0 {
+		return fmt.Errorf("nothing was sent, as the check could not run: %w", r.gateErr)
+	}
+	workers := r.to.client.Workers()
+	return inParallel(ctx, workers, r.batches(r.withoutDuplicates(), workers), func(ctx context.Context, batch []candidate) error {
+		return r.send(ctx, batch, changed)
 	})
 }
 
@@ -67,9 +68,60 @@ func (r *run) duplicateOf(c candidate, neighbours []candidate) string {
 	return ""
 }
 
-// send returns no action for a record that is unchanged or has been reported as
-// failed, and an error only if the run must stop.
-func (r *run) send(ctx context.Context, c candidate) (Change, error) {
+// occasion is why a record is sent.
+type occasion int
+
+const (
+	changed occasion = iota
+	// restoring puts back what the catalog had a moment ago. That is no change to
+	// report, nor one for the gate to stop.
+	restoring
+)
+
+// outgoing is a record on its way to the catalog.
+type outgoing struct {
+	record    *iso.Record // as the catalog needs it
+	sent      entry       // the state's line once it is stored
+	before    *entry      // nil unless this folder has sent its identifier
+	occasion  occasion
+	hasErrors bool
+
+	likelyThere bool // the catalog has some version of it
+	mayBeStored bool // a request with it has gone out, and is not known to have done nothing
+}
+
+// send reports what becomes of each candidate, and returns an error only if the run must stop.
+func (r *run) send(ctx context.Context, batch []candidate, why occasion) error {
+	var records []*outgoing
+	for _, c := range batch {
+		o, err := r.load(c, why)
+		switch {
+		case o != nil && r.target.DryRun:
+			r.delivered(o, expectedAction(o.before))
+		case o != nil:
+			records, err = append(records, o), r.noteAttempt(o.sent, o.before)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(records) == 0 {
+		return nil
+	}
+	if err := r.state.flush(); err != nil {
+		return err
+	}
+	err := r.store(ctx, records)
+	for _, o := range records {
+		if o.before == nil && !o.mayBeStored { // a record of that identifier would be someone else's
+			err = cmp.Or(err, r.state.forget(o.sent.Identifier))
+		}
+	}
+	return err
+}
+
+// load returns nil for a record that is unchanged, or that it has reported as not to be sent.
+func (r *run) load(c candidate, why occasion) (*outgoing, error) {
 	f := r.reader.File(c.file)
 	record, data, err := f.Read()
 	if err == nil && keyOf(record.Identifier) != c.key {
@@ -77,39 +129,64 @@ func (r *run) send(ctx context.Context, c candidate) (Change, error) {
 	}
 	if err != nil {
 		r.fail(c.file, "", err)
-		return Change{}, nil
+		return nil, nil
 	}
-	sent := entry{
+	o := &outgoing{occasion: why, sent: entry{
 		Identifier: record.Identifier, Parent: record.Parent,
 		File: c.file, stamp: stampOf(f), Sum: digest.Bytes(data), sharing: r.target.sharing(),
-	}
-	before, err := r.state.get(c.key)
-	switch {
+	}}
+	o.before, err = r.state.get(c.key)
+	switch cause, stopped := r.stopped[c.file]; {
 	case err != nil:
-		return Change{}, err
-	case r.upToDate(before) && before.Sum == sent.Sum:
-		return Change{}, r.keep(*before, f)
-	case r.target.DryRun:
-		r.state.advance(c.key, current)
-		return Change{Action: expectedAction(before), File: c.file, Identifier: record.Identifier}, nil
+		return nil, err
+	case r.upToDate(o.before) && o.before.Sum == o.sent.Sum:
+		return nil, r.keep(*o.before, f)
+	case stopped && why == changed:
+		r.tell(Change{Action: Withheld, File: c.file, Identifier: record.Identifier, Cause: cause})
+		return nil, nil
 	}
-	if err := r.noteAttempt(sent, before); err != nil {
-		return Change{}, err
+	var notice string
+	if o.record, notice, err = r.to.prepare(record); err != nil {
+		r.fail(c.file, record.Identifier, err)
+		return nil, nil
+	} else if notice != "" {
+		r.notice(notice)
 	}
-	action, failure := r.put(ctx, record, before)
-	if before == nil && storedNothing(failure) { // a record of that identifier would be someone else's
-		err = r.state.forget(record.Identifier)
-	}
-	if err := cmp.Or(r.recordFailure(ctx, c.file, record.Identifier, failure), err); err != nil || failure != nil {
-		return Change{}, err
-	}
-	err = r.state.note(sent)
-	r.state.advance(c.key, current)
-	return Change{Action: action, File: c.file, Identifier: record.Identifier}, err
+	o.likelyThere = o.before.accepted()
+	o.hasErrors = r.target.Gate == nil && slices.ContainsFunc(rules.Judge(record), func(f rules.Finding) bool { return f.Severity == rules.Error })
+	return o, nil
 }
 
-// noteAttempt makes it durable that a record is about to be sent. If the reply never
-// comes, the next run sends it again or, if its file has gone, withdraws it.
+func (r *run) storeOne(ctx context.Context, o *outgoing) error {
+	action, failure := r.to.put(ctx, o)
+	// A record that is refused now was refused in any batch before.
+	o.mayBeStored = !storedNothing(failure) || o.mayBeStored && isFatal(failure)
+	return r.settle(ctx, o, action, failure)
+}
+
+// settle notes and reports the catalog's last word on a record.
+func (r *run) settle(ctx context.Context, o *outgoing, action Action, failure error) error {
+	if err := r.recordFailure(ctx, o.sent.File, o.sent.Identifier, failure); err != nil || failure != nil {
+		return err
+	}
+	err := r.state.note(o.sent)
+	r.delivered(o, action)
+	return err
+}
+
+func (r *run) delivered(o *outgoing, action Action) {
+	if r.state.advance(keyOf(o.sent.Identifier), current); o.occasion == changed {
+		r.tell(Change{Action: action, File: o.sent.File, Identifier: o.sent.Identifier})
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if o.hasErrors {
+			r.report.WithErrors++
+		}
+	}
+}
+
+// noteAttempt notes that a record is about to be sent, which must be flushed first. If the
+// reply never comes, the next run sends it again or, if its file has gone, withdraws it.
 func (r *run) noteAttempt(attempt entry, before *entry) error {
 	attempt.Sum, attempt.Unconfirmed = digest.Sum{}, !before.accepted()
 	if before != nil {
@@ -119,25 +196,12 @@ func (r *run) noteAttempt(attempt entry, before *entry) error {
 		return err
 	}
 	r.state.advance(keyOf(attempt.Identifier), inPlace)
-	return r.state.flush()
+	return nil
 }
 
 // storedNothing reports whether a failure shows that the catalog did not act.
 func storedNothing(err error) bool {
 	return isFatal(err) || csw.Refused(err) && fetch.Status(err) != http.StatusInternalServerError
-}
-
-func (r *run) put(ctx context.Context, record *iso.Record, before *entry) (Action, error) {
-	if r.target.Kind == GeoNetwork { // which knows no gmi root
-		converted, removed, err := record.ToGMD()
-		if err != nil {
-			return "", err
-		}
-		if record = converted; len(removed) > 0 {
-			r.notice("GeoNetwork has no place for what ISO 19115-2 adds, so records were sent without their gmi elements")
-		}
-	}
-	return r.to.put(ctx, record, before)
 }
 
 func expectedAction(before *entry) Action {

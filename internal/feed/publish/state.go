@@ -20,13 +20,14 @@ type entry struct {
 	// to hold them.
 	Sum digest.Sum `json:"sum,omitzero"`
 	sharing
-	// Unconfirmed marks a record that was sent, but never known to be accepted.
+	// Unconfirmed marks a record that was sent, but never known to be accepted, or
+	// that the catalog has lost since.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	// Withdrawn ends the folder's responsibility for the record.
 	Withdrawn bool `json:"withdrawn,omitempty"`
 }
 
-// accepted reports whether the catalog has ever taken the record. e may be nil.
+// accepted reports whether the catalog is known to have taken the record. e may be nil.
 func (e *entry) accepted() bool { return e != nil && !e.Unconfirmed }
 
 // stamp tells that a file is unchanged without reading it.
@@ -143,6 +144,25 @@ func (s *state) positions(upTo progress) (all []journal.Position) {
 	}
 	slices.SortFunc(all, func(a, b journal.Position) int { return cmp.Compare(a.Offset, b.Offset) })
 	return all
+}
+
+// keysAfter returns the keys of the published records that the folder still holds, in
+// order, starting after last and coming round to it.
+func (s *state) keysAfter(last digest.Sum) []digest.Sum {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	keys := make([]digest.Sum, 0, len(s.records))
+	for key, record := range s.records {
+		if record.progress != missing {
+			keys = append(keys, key)
+		}
+	}
+	slices.SortFunc(keys, digest.Sum.Compare)
+	next, found := slices.BinarySearchFunc(keys, last, digest.Sum.Compare)
+	if found {
+		next++
+	}
+	return slices.Concat(keys[next:], keys[:next])
 }
 
 // isMissing reports whether a record was published and no file has its identifier.

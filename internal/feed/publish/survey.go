@@ -14,6 +14,11 @@ import (
 type candidate struct {
 	file string
 	key  digest.Sum // of its identifier
+	size int32      // in bytes, up to maxBatchBytes
+}
+
+func newCandidate(file, identifier string, size int64) candidate {
+	return candidate{file, keyOf(identifier), int32(min(size, maxBatchBytes))}
 }
 
 // findings is what a survey learns of the folder.
@@ -77,7 +82,7 @@ func (r *run) examine(f folder.Entry) error {
 	case record.Identifier == "":
 		r.fail(f.Name, "", errors.New("the record has no identifier, by which a catalog would know it; give it a fileIdentifier"))
 	default:
-		return r.addCandidate(candidate{f.Name, keyOf(record.Identifier)})
+		return r.addCandidate(newCandidate(f.Name, record.Identifier, f.Size))
 	}
 	return nil
 }

@@ -28,6 +28,13 @@ type Target struct {
 	Kind Kind
 	URL  string
 	Dir  string
+	Name string // optional; it stands for the URL in reports
+
+	// Preview is the [folder.Reader]'s. It is for dry runs only.
+	Preview string
+	// Gate, if set, returns the cause for each file that must not be sent. It is called
+	// once Dir is locked. If it fails, nothing is sent.
+	Gate func() (map[string]string, error)
 
 	Group  string // GeoNetwork: the name or id of the group that owns the records
 	Public bool   // GeoNetwork: show the records to everyone
@@ -59,9 +66,13 @@ func (t Target) Validate() error {
 
 // A catalog is written to in one protocol. It is safe for concurrent use.
 type catalog interface {
-	// put inserts or replaces a record. before is nil unless this folder has
-	// sent its identifier.
-	put(ctx context.Context, record *iso.Record, before *entry) (Action, error)
+	// prepare returns a record as the catalog needs it, and what the user should
+	// know of that. It makes no request.
+	prepare(record *iso.Record) (_ *iso.Record, notice string, _ error)
+	// put inserts or replaces a record.
+	put(ctx context.Context, o *outgoing) (Action, error)
+	// find is a [finder].
+	find(ctx context.Context, identifiers []string) ([]string, error)
 	// remove succeeds also if the record is not there.
 	remove(ctx context.Context, identifier string) error
 }
@@ -70,6 +81,8 @@ type catalog interface {
 type cascader interface {
 	countChildren(ctx context.Context, parent string) (int, error)
 }
+
+var errRefused = errors.New("the catalog refused")
 
 // fatalError is a failure that every other record would meet too.
 type fatalError struct{ error }
@@ -107,7 +120,7 @@ func (t Target) destination() (*destination, error) {
 	case t.Kind == CSW && t.sharing() != (sharing{}):
 		return nil, errors.New("--group and --public are for GeoNetwork; CSW has neither")
 	case t.Kind == CSW:
-		to.catalog = &cswCatalog{client: client, url: address.String()}
+		to.catalog = &cswCatalog{cswService: cswService{client, address.String()}}
 	case client.Login(address) == nil && !geonetwork.SignsIn(t.Network.Header):
 		return nil, errors.New("publishing to GeoNetwork needs a user with the Editor profile or above; give one with --user, or a token with -H")
 	default:

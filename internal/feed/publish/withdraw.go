@@ -32,7 +32,7 @@ func (g *group) searchLinks(ctx context.Context, r *run) error {
 	for _, other := range g.surveyed() {
 		for link := range other.skipped {
 			behind := other.reader
-			behind.Path = other.dir.Path(link)
+			behind.Path, behind.Preview = other.dir.Path(link), ""
 			search := func(f folder.Entry) error {
 				if record, _, err := f.Read(); err == nil && r.state.isMissing(keyOf(record.Identifier)) {
 					r.mu.Lock()
@@ -154,8 +154,7 @@ func (g *group) withdraw(ctx context.Context, r *run, key digest.Sum, children [
 			continue
 		case c.owner.state.progress(c.key) == current && !c.owner.target.Idle && (c.owner.sends() || !r.sends()):
 			restores = append(restores, func(ctx context.Context) error {
-				_, err := c.owner.send(ctx, candidate{e.File, c.key})
-				return err
+				return c.owner.send(ctx, []candidate{newCandidate(e.File, e.Identifier, e.Size)}, restoring)
 			})
 		case !c.owner.hasLeft(e) || !c.owner.prunes():
 			r.fail(parent.File, parent.Identifier,

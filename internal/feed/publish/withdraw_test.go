@@ -80,7 +80,7 @@ func TestPruneGuards(t *testing.T) {
 			}
 			f.target.Prune = true
 			f.wantMention(f.publish(counts{Unchanged: 11 - test.lost, Gone: test.lost, Failed: test.broken}).Problems, words)
-			f.wantRequests("", 0)
+			f.wantNoWrite()
 
 			f.target.ForcePrune = true
 			f.publish(counts{Unchanged: 11 - test.lost, Withdrawn: test.lost, Failed: test.broken})
@@ -105,9 +105,9 @@ func TestChildrenOutliveTheirParent(t *testing.T) {
 	f := orphans(t)
 	f.wantMention(f.publish(counts{Unchanged: 2, Withdrawn: 1}).Notices, "children")
 	f.wantCatalog("child", "grandchild")
-	f.wantRequests(">grandchild<", 0)
+	f.wantRequests("CharacterString>grandchild<", 0)
 	f.publish(counts{Unchanged: 2})
-	f.wantRequests("", 0)
+	f.wantNoWrite()
 }
 
 func TestParentAndChildLeaveTogether(t *testing.T) {

@@ -36,6 +36,7 @@ type Dir struct {
 	path     string
 	root     *os.Root // nil for a read-only folder that does not exist
 	staging  *os.Root // nil if read-only
+	preview  *Dir     // see PreviewIn
 	lock     *flock.Flock
 	staged   atomic.Int64
 	upgraded bool
@@ -120,6 +121,9 @@ func (d *Dir) Close() {
 			root.Close()
 		}
 	}
+	if d.preview != nil {
+		d.preview.Close()
+	}
 	if d.lock != nil {
 		d.lock.Close()
 	}
@@ -133,7 +137,9 @@ func (d *Dir) Path(name string) string { return filepath.Join(d.path, filepath.F
 
 // Lstat describes a file without following a link.
 func (d *Dir) Lstat(name string) (fs.FileInfo, error) {
-	if d.root == nil {
+	if has, removed := d.previewed(name); has && !removed {
+		return d.preview.Lstat(name)
+	} else if removed || d.root == nil {
 		return nil, fs.ErrNotExist
 	}
 	return d.root.Lstat(name)
@@ -152,7 +158,9 @@ func (d *Dir) IsEmpty() bool {
 
 // ReadFile returns a file's content.
 func (d *Dir) ReadFile(name string) ([]byte, error) {
-	if d.root == nil {
+	if has, removed := d.previewed(name); has && !removed {
+		return d.preview.ReadFile(name)
+	} else if removed || d.root == nil {
 		return nil, fs.ErrNotExist
 	}
 	return d.root.ReadFile(name)
@@ -184,7 +192,7 @@ func (d *Dir) Rename(from, to string) error { return d.root.Rename(from, to) }
 // Remove deletes a file, and the subfolders that this leaves empty.
 func (d *Dir) Remove(name string) error {
 	if d.ReadOnly() {
-		return nil
+		return d.previewRemoval(name)
 	}
 	if err := d.root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

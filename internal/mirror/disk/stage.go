@@ -26,6 +26,9 @@ type Staged struct {
 // Stage writes data to a new staged file, without syncing it. A modTime that
 // is not zero is given to the file.
 func (d *Dir) Stage(label string, data []byte, modTime time.Time) (Staged, error) {
+	if d.preview != nil {
+		return d.preview.Stage(label, data, modTime)
+	}
 	return d.stage(label, func(file *os.File, name string) error {
 		if _, err := file.Write(data); err != nil || modTime.IsZero() {
 			return err
@@ -61,7 +64,9 @@ func (d *Dir) stage(label string, fill func(file *os.File, name string) error) (
 
 // Discard deletes a staged file. One that stays is cleared by a later run.
 func (d *Dir) Discard(staged Staged) {
-	if staged.Name != "" {
+	if d.preview != nil {
+		d.preview.Discard(staged)
+	} else if staged.Name != "" {
 		_ = d.root.Remove(staged.Name)
 	}
 }
@@ -97,7 +102,9 @@ func (d *Dir) Sync(files []Staged) error {
 
 // Place renames a synced staged file to name, replacing what is there.
 func (d *Dir) Place(staged Staged, name string) error {
-	if d.ReadOnly() {
+	if d.preview != nil && staged.Name != "" {
+		return d.preview.Place(staged, name)
+	} else if d.ReadOnly() {
 		return nil
 	}
 	if parent := path.Dir(name); parent != "." {

@@ -1,0 +1,146 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+// A batcher is a catalog that takes several records in one request.
+type batcher interface {
+	// putAll inserts or updates all of the records, or fails. After a failure any
+	// of them may have been stored.
+	putAll(ctx context.Context, action Action, records []*outgoing) error
+}
+
+const (
+	// A batch is what one worker reads and journals at a time.
+	maxBatchRecords = 50
+	maxBatchBytes   = 4 << 20
+	// maxRequestBytes of records fit, with their envelope, into nginx's default of 1 MiB.
+	maxRequestBytes = 1_000_000
+	// splitInto parts a failed request's records, down to single ones in two steps.
+	splitInto = 8
+)
+
+// batches shares the candidates out among the workers.
+func (r *run) batches(candidates []candidate, workers int) [][]candidate {
+	count := 1
+	if _, batches := r.to.catalog.(batcher); batches {
+		count = min(ceilDiv(len(candidates), workers), maxBatchRecords)
+	}
+	return cut(candidates, count, maxBatchBytes, func(c candidate) int { return int(c.size) })
+}
+
+// cut divides items into runs of at most count and of at most size bytes. An item
+// that is larger stands alone.
+func cut[T any](items []T, count, size int, sizeOf func(T) int) (runs [][]T) {
+	for len(items) > 0 {
+		n, total := 1, sizeOf(items[0])
+		for ; n < min(count, len(items)) && total+sizeOf(items[n]) <= size; n++ {
+			total += sizeOf(items[n])
+		}
+		runs, items = append(runs, items[:n:n]), items[n:]
+	}
+	return runs
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// store settles each record, and returns an error only if the run must stop.
+//
+// It first asks which of the new records the catalog has. That spares a failed Insert
+// for each, and if one fails all the same, those that have appeared are the ones stored.
+func (r *run) store(ctx context.Context, records []*outgoing) error {
+	if len(records) == 1 {
+		return r.storeOne(ctx, records[0])
+	}
+	known, fresh := partition(records, func(o *outgoing) bool { return o.likelyThere })
+	there, absent, err := r.lookUp(ctx, fresh)
+	if isFatal(err) {
+		return err
+	}
+	for _, o := range there {
+		o.likelyThere = true
+	}
+	insertsAtOnce := len(absent)
+	if err != nil {
+		insertsAtOnce = 1
+	}
+	if err := r.storeInParts(ctx, Updated, append(known, there...), len(records)); err != nil {
+		return err
+	}
+	return r.storeInParts(ctx, Inserted, absent, insertsAtOnce)
+}
+
+func (r *run) storeInParts(ctx context.Context, action Action, records []*outgoing, count int) error {
+	for _, part := range cut(records, count, maxRequestBytes, func(o *outgoing) int { return len(o.record.Bytes) }) {
+		if err := r.storeTogether(ctx, action, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// storeTogether makes one request of the records. If that fails it narrows down, so
+// that a record fails only by a request of its own.
+func (r *run) storeTogether(ctx context.Context, action Action, records []*outgoing) error {
+	if len(records) == 1 {
+		return r.storeOne(ctx, records[0])
+	}
+	failure := r.to.catalog.(batcher).putAll(ctx, action, records)
+	if isFatal(failure) {
+		return failure
+	}
+	for _, o := range records {
+		o.mayBeStored = true
+	}
+	stored, rest := records, []*outgoing(nil)
+	count := ceilDiv(len(records), splitInto)
+	var untold error
+	switch {
+	case failure == nil:
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case action == Updated:
+		stored, rest = nil, records
+	default:
+		if stored, rest, untold = r.lookUp(ctx, records); untold != nil {
+			count = 1
+		}
+	}
+	var err error
+	for _, o := range stored {
+		err = cmp.Or(err, r.settle(ctx, o, action, nil))
+	}
+	if err == nil && len(stored) > 0 && len(rest) > 0 { // pycsw stops at the first record that it refuses
+		err = r.storeOne(ctx, rest[0])
+		rest, count = rest[1:], len(rest)
+	}
+	if err != nil {
+		return err
+	}
+	return r.storeInParts(ctx, action, rest, count)
+}
+
+// lookUp tells the records that the catalog has from the others. With an error, all are others.
+func (r *run) lookUp(ctx context.Context, records []*outgoing) (there, others []*outgoing, err error) {
+	var identifiers []string
+	for _, o := range records {
+		identifiers = append(identifiers, o.record.Identifier)
+	}
+	absent, err := lacking(ctx, r.to, identifiers)
+	there, others = partition(records, func(o *outgoing) bool { return err == nil && !slices.Contains(absent, o.record.Identifier) })
+	return there, others, err
+}
+
+func partition[T any](items []T, test func(T) bool) (pass, fail []T) {
+	for _, item := range items {
+		if test(item) {
+			pass = append(pass, item)
+		} else {
+			fail = append(fail, item)
+		}
+	}
+	return pass, fail
+}
