@@ -104,6 +104,9 @@ func (r *dapReply) write(suffix, query string, isDAP4 bool) error {
 		separator = ";"
 		_, query, _ = strings.Cut(query, "dap4.ce=")
 		query, _, _ = strings.Cut(query, "&")
+		if r.dialect == DialectTDS { // which decodes it twice
+			query, _ = url.PathUnescape(query) // a bad escape leaves no constraint
+		}
 	} else if r.dialect == DialectHyrax {
 		r.DAPDataset = &DAPDataset{r.Attributes, slices.DeleteFunc(slices.Clone(r.Variables), isInt64)}
 	}
@@ -160,7 +163,7 @@ func (r *dapReply) parseConstraint(query, separator string) (parts []dapPart, er
 		}
 		v := r.variable(name)
 		if v == nil || slices.ContainsFunc(parts, func(p dapPart) bool { return p.DAPVariable == v && p.grid == grid }) {
-			return nil, fmt.Errorf("the variable `%s' was not found in the dataset, or is named twice", name)
+			return nil, fmt.Errorf("%s is not in the dataset, or is named twice", name)
 		}
 		part := wholeOf(v)
 		part.grid, part.hasSubscript = grid, subscripts != ""
@@ -221,6 +224,8 @@ func (p dapPart) appendValues(data []byte, order binary.AppendByteOrder, width i
 			bits = uint64(math.Float32bits(float32(x)))
 		case cf.Float64:
 			bits = math.Float64bits(x)
+		case cf.Uint16:
+			bits = uint64(int16(bits)) // as TDS widens it
 		}
 		switch max(p.Type.Bytes(), width) {
 		case 1:

@@ -39,7 +39,7 @@ func (r *dapReply) dmr(parts []dapPart) {
 		r.dmrAttributes(r.Attributes)
 		r.printf("</Attribute>\n")
 	} else {
-		r.dmrAttributes(r.Attributes)
+		r.dmrAttributes(append(slices.Clip(r.Attributes), cf.Attribute{Name: "_DAP4_Little_Endian", Type: cf.Uint8, Numbers: []float64{1}}))
 	}
 	r.printf("</Dataset>\r\n")
 }

@@ -1,6 +1,7 @@
 package cf
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -35,6 +36,8 @@ type finder struct {
 	// listed and edges hold the base names that attributes give as coordinates
 	// and as cell bounds.
 	listed, edges map[string]bool
+	isProjected   bool
+	calendar      string // some files name it only once, among the global attributes
 }
 
 func newFinder(d *Dataset) *finder {
@@ -44,8 +47,10 @@ func newFinder(d *Dataset) *finder {
 			names[strings.ToLower(path.Base(name))] = true
 		}
 	}
+	f.calendar = string(calendars[squeeze(d.Attributes.Text("calendar"))])
 	note(f.listed, d.Attributes.Text("coordinates"))
 	for _, v := range d.Variables {
+		f.isProjected = f.isProjected || v.has("standard_name", "projection_x_coordinate", "projection_x_angular_coordinate")
 		note(f.listed, v.Attributes.Text("coordinates", "_CoordinateAxes"))
 		if bounds := v.Attributes.Text("bounds", "climatology"); !strings.EqualFold(bounds, v.baseName()) {
 			note(f.edges, bounds)
@@ -97,7 +102,7 @@ func (f *finder) score(v *Variable, d direction) int {
 	switch {
 	case v.Type.Bytes() == 0 || !isAngle || !isNamed && !isMarked && !hasUnits:
 		return 0
-	case strings.HasPrefix(standardName, "grid_") || strings.HasPrefix(standardName, "projection_") || v.has("_CoordinateAxisType", "geox", "geoy"):
+	case standardName == "grid_"+d.standardName || strings.HasPrefix(standardName, "projection_") || v.has("_CoordinateAxisType", "geox", "geoy"):
 		return 0
 	case f.isUsed(v) && (hasUnits || isMarked):
 		return 5
@@ -107,14 +112,10 @@ func (f *finder) score(v *Variable, d direction) int {
 		return 3
 	case isMarked && v.Size() > 1:
 		return 2
-	case v.Size() > 1 || isMarked && !f.isProjected(): // not a parameter of a projection, or a satellite's place
+	case v.Size() > 1 || isMarked && !f.isProjected: // not a parameter of a projection, or a satellite's place
 		return 1
 	}
 	return 0
-}
-
-func (f *finder) isProjected() bool {
-	return slices.ContainsFunc(f.Variables, func(v *Variable) bool { return v.has("standard_name", "projection_x_coordinate") })
 }
 
 // position is a latitude with its longitude.
@@ -143,13 +144,8 @@ func (f *finder) positions() (all []position) {
 	return all
 }
 
-// timeScale returns the scale of a time variable. Some files name the calendar only once.
 func (f *finder) timeScale(v *Variable) (timeScale, bool) {
-	calendar := v.Attributes.Text("calendar", "calendar_type")
-	if calendar == "" && calendars[squeeze(f.Attributes.Text("calendar"))] != "" {
-		calendar = f.Attributes.Text("calendar")
-	}
-	return parseTimeScale(v.units(), calendar)
+	return parseTimeScale(v.units(), cmp.Or(v.Attributes.Text("calendar", "calendar_type"), f.calendar))
 }
 
 func (v *Variable) isReferenceTime() bool {
@@ -205,7 +201,7 @@ func (v *Variable) upward() float64 {
 	switch name := v.baseName(); {
 	case v.has("positive", "up"):
 		return 1
-	case v.has("positive", "down"), v.has("standard_name", "depth"), strings.HasPrefix(name, "depth"):
+	case v.has("positive", "down"), v.has("standard_name", "depth"), v.has("long_name", "depth"), strings.HasPrefix(name, "depth"):
 		return -1
 	case v.has("standard_name", "height", "altitude"), v.has("_CoordinateZisPositive", "up"), name == "height", name == "altitude", name == "alt":
 		return 1

@@ -138,6 +138,7 @@ func TestBox(t *testing.T) {
 		"names alone": {newFile("").with("float64 g/nav_lat", "", 1).with("float64 g/nav_lon", "units=deg", 2), "2 2 1 1"},
 		"cell bounds": {newFile("").with("float64 lat lat", north+"|bounds=edges", 1, 2).with("float64 edges lat=2 v=2", north+"|standard_name=latitude", 0, 1.5, 1.5, 3).
 			with("float64 lon lon", east, 3, 4), "3 4 1 2"},
+		"staggered":             {newFile("").with("float64 lat_u n", north+"|standard_name=grid_latitude_at_cell_y_edges", 1, 2).with("float64 lon_u n", east, 3, 4), "3 4 1 2"},
 		"projection parameters": {newFile("").with("float64 La1", north, 12).with("float64 Lo1", east, -133), ""},
 		"indexes named lat":     {newFile("").with("int32 lat lat", "", steps(0, 1, 180)...).with("int32 lon lon", "", steps(0, 1, 360)...), ""},
 		"rotated pole": {newFile("").with("float64 lat lat", north+"|standard_name=grid_latitude", 0, 10).with("float64 lon lon", east+"|standard_name=grid_longitude", 0).

@@ -47,6 +47,11 @@ var sinceEpoch = regexp.MustCompile(`(?i)^(?:\w+ )??(\w+) +(?:since|after|from|r
 // parseTimeScale reads units such as "days since 1-1-1 00:00:0.0".
 func parseTimeScale(units, calendarName string) (timeScale, bool) {
 	m := sinceEpoch.FindStringSubmatch(units)
+	if unit, epoch, found := strings.Cut(units, " since "); m == nil && found {
+		if t, ok := ParseDate(epoch); ok { // such as "Jan 1, 2000"
+			m = sinceEpoch.FindStringSubmatch(unit + " since " + t.Format(time.DateTime))
+		}
+	}
 	if m == nil {
 		return timeScale{}, false
 	}

@@ -75,8 +75,8 @@ func (r *remote) describeDAP2(ctx context.Context, hasDAP4 bool) (*Description, 
 		switch {
 		case isLasting(err):
 			description.Unread = "the server gives no values by DAP2 for a file with an empty dimension"
-		case errors.Is(err, errBreaksOff):
-			description.Unread = fmt.Sprintf("the server cannot send the values of %q", batch[0].Variable.Name)
+		case errors.Is(err, errBreaksOff), says(err, tdsUnknownName):
+			description.Unread = "the server cannot send some of the coordinates"
 		default:
 			return values, err
 		}

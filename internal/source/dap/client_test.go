@@ -136,6 +136,9 @@ func TestFailuresAreErrors(t *testing.T) {
 		{".das", "2", 200, "Attributes {\n a {\n", "cut off"},
 		{".das", "2", 200, "Attributes {" + strings.Repeat("a {\n", 100_000), "nested more than 64 deep"},
 		{".dds", "2", 200, "Dataset {" + strings.Repeat("Grid {\n", 100_000), "nested more than 64 deep"},
+		{".dds", "2", 200, "Dataset {" + strings.Repeat("Byte a;", 200_000), "more than 100000 variables"},
+		{".dds", "2", 200, "Dataset { Structure { Byte a; } " + strings.Repeat("s", 2000) + "; } a;", "longer than 1024"},
+		{".dmr.xml", "4", 200, `<Dataset><Group name="` + strings.Repeat("g", 2000) + `"/></Dataset>`, "longer than 1024"},
 		{".dds", "2", 200, strings.Repeat(" ", 5<<20), "raise --max-record-size"},
 		{".dods", "2", 200, oneTime + "Error {\n message = \"read failed\";\n};", `the server says "read failed"`},
 		{".dods", "2", 200, oneTime + "12345678", `sent 1 values of "time" instead of 3`},
@@ -165,6 +168,14 @@ func TestOneLostConnectionToPydapIsRetried(t *testing.T) {
 	}), "2")
 	if err != nil || d.Unread != "" || requests != ".dds.das.dods.dods" {
 		t.Errorf("got %+v, %v from %s", d, err, requests)
+	}
+}
+
+func TestUInt16KeepsItsHighBit(t *testing.T) {
+	file := &sample.DAPDataset{Variables: []sample.DAPVariable{sample.DAPAxis("time", "days since 1900-01-01", 40000, 40000, 1)}}
+	file.Variables[0].Type = cf.Uint16
+	if d, _, err := describe(t, serve(sample.DialectTDS, file), "2"); err != nil || d.Extent.Period.Start.Year() != 2009 {
+		t.Errorf("got %+v, %v", d, err)
 	}
 }
 

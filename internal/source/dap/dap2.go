@@ -11,6 +11,8 @@ import (
 type header struct {
 	dataset cf.Dataset
 	arrays  map[*cf.Variable]array
+	// decodesTwice is set for TDS, which undoes the percent escapes of a DAP4 constraint twice.
+	decodesTwice bool
 }
 
 // array is a variable as its protocol sees it.
@@ -60,7 +62,9 @@ func (j *joiner) index(c *container, prefix string) {
 		} else {
 			j.containers[prefix+child.name] = child
 		}
-		j.index(child, prefix+child.name+".")
+		if len(prefix)+len(child.name) <= maxPath { // or no variable is within
+			j.index(child, prefix+child.name+".")
+		}
 	}
 }
 
@@ -77,7 +81,7 @@ func (j *joiner) attributes(paths ...string) cf.Attributes {
 // declare adds the variables of d. parent is the dotted path of what holds d,
 // and group what its name starts with.
 func (j *joiner) declare(d *declaration, parent, group string, inSequence bool) {
-	path := parent + d.name
+	path := parent + escapeDots(d.name)
 	add := func(name string, member *declaration, constraint string, attributes cf.Attributes) {
 		j.add(&cf.Variable{
 			Name: group + name, Type: member.kind, Dimensions: member.dimensions, Attributes: attributes, InSequence: inSequence || member.isRagged,
@@ -88,7 +92,7 @@ func (j *joiner) declare(d *declaration, parent, group string, inSequence bool) 
 		add(plainName(d.name), d, path, j.attributes(path))
 	case grid:
 		for i, member := range d.members {
-			name, inner := plainName(member.name), path+"."+member.name
+			name, inner := plainName(member.name), path+"."+escapeDots(member.name)
 			if i == 0 {
 				add(plainName(d.name), member, inner, j.attributes(path, inner))
 			} else if !j.declared[group+name] { // some servers declare a map nowhere else
@@ -105,6 +109,9 @@ func (j *joiner) declare(d *declaration, parent, group string, inSequence bool) 
 		}
 	}
 }
+
+// escapeDots keeps the dots of a name from being read as those of a path.
+func escapeDots(name string) string { return strings.ReplaceAll(name, ".", "%2E") }
 
 // globals returns the attributes that belong to no variable: those outside any
 // container, and those in one named like NC_GLOBAL.

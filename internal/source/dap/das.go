@@ -36,9 +36,7 @@ func readDAS(body []byte, quoted func(*lexer) string) (*container, error) {
 
 // container reads up to and including the closing brace.
 func (l *lexer) container(name string, quoted func(*lexer) string, depth int) *container {
-	if depth > maxDepth {
-		l.fail(errTooDeep)
-	}
+	l.count(depth)
 	c := &container{name: plainName(name)}
 	for l.err == nil && !l.accept('}') {
 		start := l.at

@@ -28,6 +28,7 @@ type declaration struct {
 	kind        cf.Type
 	dimensions  []cf.Dimension
 	isRagged    bool // it also has a dimension of varying length, which TDS gives the size -1
+	pathLength  int  // of the longest path from here down
 	constructor string
 	members     []*declaration // of a grid: its array, then its maps
 }
@@ -54,10 +55,8 @@ func cutDDS(body []byte, wanted string) (declarations []*declaration, rest []byt
 
 // declarations reads up to and including the closing brace.
 func (l *lexer) declarations(depth int) (all []*declaration) {
-	if depth > maxDepth {
-		l.fail(errTooDeep)
-	}
 	for l.err == nil && !l.accept('}') {
+		l.count(depth)
 		start := l.at
 		keyword := strings.ToLower(l.until(" \t\r{:"))
 		d := &declaration{kind: types[keyword]}
@@ -67,6 +66,9 @@ func (l *lexer) declarations(depth int) (all []*declaration) {
 		case keyword == grid || keyword == structure || keyword == sequence:
 			l.expect('{')
 			d.constructor, d.members = keyword, l.declarations(depth+1)
+			for _, member := range d.members {
+				d.pathLength = max(d.pathLength, member.pathLength)
+			}
 		case d.kind == "":
 			l.at = start
 			l.unexpected("a type")
@@ -78,6 +80,9 @@ func (l *lexer) declarations(depth int) (all []*declaration) {
 			} else {
 				d.dimensions = append(d.dimensions, dim)
 			}
+		}
+		if d.pathLength += len(d.name); d.pathLength > maxPath {
+			l.fail(errTooLong)
 		}
 		l.expect(';')
 		all = append(all, d)

@@ -1,7 +1,6 @@
 package dap
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"regexp"
@@ -28,6 +27,7 @@ func parseDMR(body []byte) (*header, error) {
 			return nil, notA(body, "a DMR")
 		}
 		p.dataset.Attributes = p.group("")
+		p.decodesTwice = p.dataset.Attributes.Text("_DAP4_Little_Endian") != ""
 		p.nextChild() // to the end of the document
 	}
 	if p.Err() != nil {
@@ -47,7 +47,7 @@ type dmrParser struct {
 // nextChild moves to the next start tag, or past the current element's end.
 // The caller reads each child to its end.
 func (p *dmrParser) nextChild() bool {
-	for p.Scan() && p.Kind() != xmlscan.End {
+	for p.err == nil && p.Scan() && p.Kind() != xmlscan.End {
 		if p.Kind() == xmlscan.Start {
 			return true
 		}
@@ -69,6 +69,7 @@ func (p *dmrParser) text() string {
 // group reads a group's content, and returns its attributes, then those of its
 // subgroups. path is empty, or ends in a slash.
 func (p *dmrParser) group(path string) cf.Attributes {
+	p.checkLimits(path)
 	var own container
 	var inner cf.Attributes
 	for p.nextChild() {
@@ -78,6 +79,7 @@ func (p *dmrParser) group(path string) cf.Attributes {
 		case "Attribute":
 			p.attribute(&own)
 		case "Dimension":
+			p.checkLimits(name)
 			p.sizes[path+name] = p.size()
 			p.text()
 		case "Enumeration":
@@ -88,6 +90,14 @@ func (p *dmrParser) group(path string) cf.Attributes {
 		}
 	}
 	return append(globals(&own, nil), inner...)
+}
+
+func (p *dmrParser) checkLimits(path string) {
+	if len(path) > maxPath {
+		p.err = errTooLong
+	} else if len(p.arrays)+len(p.sizes) > maxVariables {
+		p.err = errTooMany
+	}
 }
 
 func (p *dmrParser) size() int {
@@ -105,6 +115,7 @@ var special = regexp.MustCompile(`[\\./\[\]{};|,:=<>!~" ]`)
 func (p *dmrParser) variable(group, prefix string, inSequence bool) {
 	element, name := strings.ToLower(string(p.Local())), p.Attr("", "name")
 	v := &cf.Variable{Name: prefix + name, Type: types[element], InSequence: inSequence}
+	p.checkLimits(v.Name)
 	if element == "enum" {
 		v.Type = cmp.Or(p.enumerations[p.Attr("", "enum")], cf.Opaque)
 	}
@@ -161,7 +172,7 @@ func (p *dmrParser) attribute(parent *container) {
 	}
 	inner := &container{name: name}
 	for p.nextChild() {
-		if bytes.Equal(p.Local(), []byte("Attribute")) {
+		if string(p.Local()) == "Attribute" {
 			p.attribute(inner)
 		} else {
 			value := p.Attr("", "value")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/harvest/harvest/internal/record/cf"
 )
@@ -60,7 +61,11 @@ func (d *decoder) xdrArray(array *declaration) cf.Values {
 		d.take(-count&3, 1)
 		return cf.Values{Numbers: numbers}
 	case array.kind.Bytes() < 4:
-		return cf.Values{Numbers: d.numbers(cf.Int32, count)}
+		narrow := decoder{order: d.order} // only the low bytes count: TDS extends the sign of a UInt16 too
+		for word := range slices.Chunk(d.take(count, 4), 4) {
+			narrow.data = append(narrow.data, word[4-array.kind.Bytes():]...)
+		}
+		return cf.Values{Numbers: narrow.numbers(array.kind, count)}
 	}
 	return cf.Values{Numbers: d.numbers(array.kind, count)}
 }

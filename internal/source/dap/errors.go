@@ -88,6 +88,10 @@ const (
 	hyraxRefusal = "cannot be represented in DAP2"
 )
 
+// tdsUnknownName is what TDS says of a variable that it lists, if its name has
+// brackets or letters beyond ASCII.
+const tdsUnknownName = "was not found in the dataset"
+
 func says(err error, words string) bool {
 	if said, ok := errors.AsType[*serverError](err); ok {
 		return strings.Contains(said.message, words)

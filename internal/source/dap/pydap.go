@@ -26,7 +26,7 @@ func (r *remote) pydapHeader(ctx context.Context) (*header, error) {
 		return nil, err
 	}
 	for v := range h.arrays {
-		h.arrays[v] = array{path: strings.ReplaceAll(url.PathEscape(v.Name), ".", "%2E")}
+		h.arrays[v] = array{path: escapeDots(url.PathEscape(v.Name))}
 	}
 	return h, nil
 }

@@ -11,20 +11,28 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
-// maxDepth is how deep containers, structures and groups may nest.
-const maxDepth = 64
+// The limits of a header. A path repeats the names of all that holds it, so
+// without them a small reply could fill the memory.
+const (
+	maxDepth     = 64 // of containers, structures and groups
+	maxPath      = 1024
+	maxVariables = 100_000
+)
 
 var (
 	errCutOff  = fmt.Errorf("the reply is cut off (%w)", io.ErrUnexpectedEOF)
 	errTooDeep = fmt.Errorf("the reply is nested more than %d deep", maxDepth)
+	errTooLong = fmt.Errorf("the reply has a name longer than %d bytes", maxPath)
+	errTooMany = fmt.Errorf("the reply has more than %d variables", maxVariables)
 )
 
 // lexer reads the text of a DAS or DDS. After its first error it stays at the
 // end, so that callers need to check only in loops.
 type lexer struct {
-	text []byte
-	at   int
-	err  error
+	text      []byte
+	at        int
+	err       error
+	variables int // declarations or containers so far
 }
 
 func (l *lexer) fail(err error) {
@@ -32,6 +40,15 @@ func (l *lexer) fail(err error) {
 		l.err = err
 	}
 	l.at = len(l.text)
+}
+
+// count checks the limits at each declaration or container.
+func (l *lexer) count(depth int) {
+	if l.variables++; l.variables > maxVariables {
+		l.fail(errTooMany)
+	} else if depth > maxDepth {
+		l.fail(errTooDeep)
+	}
 }
 
 // unexpected fails with what stands in the place of wanted.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/harvest/harvest/internal/fetch"
 	"github.com/harvest/harvest/internal/record/cf"
 )
 
@@ -103,6 +104,9 @@ func (h *header) constraint(selections []cf.Selection, separator string) string 
 	for _, s := range selections {
 		a := h.arrays[s.Variable]
 		clause := a.path + a.suffix
+		if h.decodesTwice {
+			clause = fetch.Escape(clause, "%+&#[]")
+		}
 		if s.Size() < s.Variable.Size() {
 			for _, slice := range s.Slices {
 				clause += fmt.Sprintf("[%d:%d:%d]", slice.Start, slice.Stride, slice.Start+(slice.Count-1)*slice.Stride)
