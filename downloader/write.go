@@ -46,14 +46,17 @@ func fingerprint(original *iso.Record, r *Record, chain digest.Sum, stored *stat
 		return sum
 	}
 	former, err := r.content, error(nil)
-	if former != original {
-		former, err = former.Respelt()
+	if former != original && len(former.Bytes) <= maxRespelt {
+		former, err = iso.DraftOf(r).Respelt()
 	}
 	if err == nil && of(*former, original.NcISO) == stored.Fingerprint {
 		return stored.Fingerprint
 	}
 	return sum
 }
+
+// maxRespelt bounds the whole trees that fingerprint builds. A larger record is written anew.
+const maxRespelt = 4 << 20
 
 // offer asks the plan what to do with a finished record, and does it.
 func (f *folder) offer(s *plan.Source, it *item, record *finished, volatile bool) {

@@ -74,3 +74,17 @@ func TestEditsThatWouldDamageTheStructureFail(t *testing.T) {
 		}
 	}
 }
+
+func TestTextAndCDataAreOneNode(t *testing.T) {
+	const start, end = `<gmd:MD_Metadata xmlns:gmd="http://www.isotc211.org/2005/gmd"><a>`, `</a></gmd:MD_Metadata>`
+	for spec, want := range map[string]string{
+		"set=//a/text()=new": "new", "replace=//a=/x<y/z/": "z", "remove=//a/text()": "", "replace=//a=/none/z/": "x<![CDATA[<]]>y",
+	} {
+		if got := apply(t, start+"x<![CDATA[<]]>y"+end, spec); got != start+want+end {
+			t.Errorf("%s gave %s", spec, got)
+		}
+	}
+	if _, err := try(t, start+end, "remove=//namespace::gmd"); err == nil {
+		t.Error("a namespace was taken for an attribute")
+	}
+}

@@ -26,10 +26,7 @@ func (r *Record) Draft() *Draft { return &Draft{original: r, record: r, fields: 
 // Edit passes the record's tree to edit, which reports whether it changed it.
 // Elements are closed until Children, First, Select, Find or Whole opens them.
 func (d *Draft) Edit(edit func(doc *etree.Document) (changed bool, err error)) error {
-	if d.tree == nil {
-		d.tree = d.original.outline.Tree()
-	}
-	changed, err := edit(d.tree.Document)
+	changed, err := edit(d.openTree().Document)
 	if changed {
 		d.record, d.fields = nil, nil
 	}
@@ -85,8 +82,16 @@ func (r *Record) accept(written *xmlscan.Outline, err error) (*Record, error) {
 // Tree returns a tree of r for reading, with its root closed.
 func (r *Record) Tree() *etree.Document { return r.outline.Tree().Document }
 
-// Respelt returns r with its tags, references and line ends as etree writes them.
-func (r *Record) Respelt() (*Record, error) { return r.accept(r.outline.Tree().Respell()) }
+// Respelt is Record with every tag, reference and line end as etree writes it.
+// It builds the whole tree.
+func (d *Draft) Respelt() (*Record, error) { return d.original.accept(d.openTree().Respell()) }
+
+func (d *Draft) openTree() *xmlscan.Tree {
+	if d.tree == nil {
+		d.tree = d.original.outline.Tree()
+	}
+	return d.tree
+}
 
 // edited returns r after one edit.
 func (r *Record) edited(edit func(doc *etree.Document) (changed bool, err error)) (*Record, error) {

@@ -3,6 +3,7 @@ package xmlscan
 import (
 	"bytes"
 	"fmt"
+	"slices"
 )
 
 // maxAttrs bounds the quadratic search for duplicates.
@@ -19,8 +20,20 @@ type Attr struct {
 
 // Value returns the attribute's normalised value.
 func (a *Attr) Value() string {
+	if a.isLiteral() {
+		return string(a.Raw)
+	}
 	var buf [128]byte
 	return string(appendValue(buf[:0], a.Raw))
+}
+
+// isLiteral reports whether the value is sure to be as written.
+func (a *Attr) isLiteral() bool {
+	rest := a.Raw
+	for len(rest) >= 8 && printable(rest) == 8 {
+		rest = rest[8:]
+	}
+	return !slices.ContainsFunc(rest, func(c byte) bool { return c < ' ' || c == '&' })
 }
 
 func (s *Scanner) startTag() error {

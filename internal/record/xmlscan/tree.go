@@ -125,11 +125,20 @@ func reveal(e *etree.Element, next uint32, matches func(View) bool) {
 
 func (t *Tree) addElement(parent *etree.Element, index uint32) {
 	o, e := t.outline, t.elements.next()
-	name := string(o.name(index))
-	e.Tag = name[len(name)-len(o.local(index)):]
-	e.Space = name[:max(len(name)-len(e.Tag)-1, 0)]
-	for a, rest := nextAttr(o.afterName(index)); a.Name != nil; a, rest = nextAttr(rest) {
-		e.CreateAttr(string(a.Name), a.Value())
+	// Names and values are sliced from one copy of the tag.
+	p := &o.places[index]
+	tag := string(o.Data[p.from:p.inside])
+	e.Space, e.Tag = tag[1:max(p.localFrom-p.from-1, 1)], tag[p.localFrom-p.from:p.localTo-p.from]
+	text := o.afterName(index)
+	e.Attr = make([]etree.Attr, 0, min(bytes.Count(text, []byte("=")), 16))
+	for a, rest := nextAttr(text); a.Name != nil; a, rest = nextAttr(rest) {
+		name, end := len(tag)-len(skipSpace(text)), len(tag)-len(rest)-len(`"`)
+		value := tag[end-len(a.Raw) : end]
+		if !a.isLiteral() {
+			value = a.Value()
+		}
+		e.CreateAttr(tag[name:name+len(a.Name)], value)
+		text = rest
 	}
 	e.Child = t.children.next()[:0]
 	if len(o.inside(index)) > 0 {

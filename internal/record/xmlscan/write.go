@@ -169,10 +169,9 @@ func cutAttr(tag []byte, wanted *etree.Attr) (spelt, rest []byte, passedDeclarat
 }
 
 func (a *Attr) equals(other *etree.Attr) bool {
-	var buffer [256]byte
 	prefix := a.Name[:max(len(a.Name)-len(a.Local)-1, 0)]
 	return string(a.Local) == other.Key && string(prefix) == other.Space &&
-		string(appendValue(buffer[:0], a.Raw)) == other.Value
+		(a.isLiteral() && string(a.Raw) == other.Value || a.Value() == other.Value)
 }
 
 func isBound(e *etree.Element, prefix string) bool {
