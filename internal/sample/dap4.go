@@ -23,6 +23,9 @@ func (r *dapReply) dmr(parts []dapPart) {
 		r.printf("<Dimension name=\"%s\" size=\"%d\"/>\n", escapeDMR(dim.Name), dim.Size)
 	}
 	for _, p := range parts {
+		if r.dialect == DialectTDS && p.Size() == 0 {
+			continue
+		}
 		r.printf("<%s name=\"%s\">\n", dapType(p.Type), escapeDMR(p.Name))
 		for i, dim := range p.Dimensions {
 			if p.slices[i].Count == dim.Size {

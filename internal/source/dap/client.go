@@ -44,6 +44,7 @@ type Description struct {
 // three by DAP2 or two by DAP4, and more only for very large coordinates.
 // If any fails, so does Describe. See [ErrUnsupported].
 func (c *Client) Describe(ctx context.Context, at Address) (*Description, error) {
+	var empty []*cf.Variable
 	if at.DAP2 != "" {
 		description, err := (&remote{Client: c, url: at.DAP2}).describeDAP2(ctx, at.DAP4 != "")
 		if says(err, hyraxRefusal) {
@@ -53,9 +54,16 @@ func (c *Client) Describe(ctx context.Context, at Address) (*Description, error)
 			return description, err
 		} else if at.DAP4 == "" {
 			return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
+		} else if description != nil {
+			empty = slices.DeleteFunc(description.Dataset.Variables, func(v *cf.Variable) bool { return v.Size() > 0 })
 		}
 	}
-	return (&remote{Client: c, url: at.DAP4}).describeDAP4(ctx)
+	description, err := (&remote{Client: c, url: at.DAP4}).describeDAP4(ctx)
+	// TDS leaves the variables that have an empty dimension out of DAP4.
+	if err == nil && !hasEmptyDimension(description.Dataset) {
+		description.Dataset.Variables = append(description.Dataset.Variables, empty...)
+	}
+	return description, err
 }
 
 var errNeedsDAP4 = errors.New("DAP2 cannot give the coordinates")
@@ -64,6 +72,9 @@ func (r *remote) describeDAP2(ctx context.Context, hasDAP4 bool) (*Description, 
 	h, err := r.dap2Header(ctx, hasDAP4)
 	if err != nil {
 		return nil, err
+	}
+	if hasDAP4 && hasEmptyDimension(&h.dataset) {
+		return &Description{Dataset: &h.dataset}, errNeedsDAP4
 	}
 	if r.isPydap {
 		h.adaptToPydap()
@@ -95,7 +106,7 @@ func (r *remote) dap2Header(ctx context.Context, hasDAP4 bool) (*header, error) 
 	} else if err != nil {
 		return nil, err
 	}
-	if shapes := &joinDAP2(declarations, new(container)).dataset; hasDAP4 && (hasEmptyDimension(shapes) || lacksTime(shapes)) {
+	if hasDAP4 && lacksTime(&joinDAP2(declarations, new(container)).dataset) {
 		return nil, errNeedsDAP4
 	}
 	parse := parseDAS

@@ -81,7 +81,7 @@ func TestChoiceOfProtocol(t *testing.T) {
 		"Hyrax by DAP4":   {serve(sample.DialectHyrax, withScalar), "4", ".dmr.xml.dap"},
 		"Int64 refused":   {serve(sample.DialectTDS, withInt64), "24", ".dds.dmr.xml.dap"},
 		"Int64 hidden":    {serve(sample.DialectHyrax, withInt64), "24", ".dds.dmr.xml.dap"},
-		"empty dimension": {serve(sample.DialectTDS, withEmpty), "24", ".dds.dmr.xml.dap"},
+		"empty dimension": {serve(sample.DialectTDS, withEmpty), "24", ".dds.das.dmr.xml.dap"},
 		"Hyrax refuses": {replacing(".dds", serve(sample.DialectHyrax, withInt64), 400, `Error { message = "types that cannot be represented in DAP2."; }`),
 			"2", ".dds.dmr.xml.dap"},
 	} {
@@ -89,6 +89,15 @@ func TestChoiceOfProtocol(t *testing.T) {
 		if err != nil || requests != c.requests || *d.Extent.Box != pacific || d.Extent.Period.End != firstDay.AddDate(0, 0, 2) {
 			t.Errorf("%s: got %+v, %v from %s", name, d, err, requests)
 		}
+	}
+}
+
+func TestVariablesWithAnEmptyDimensionAreKept(t *testing.T) {
+	d := pacificGrid()
+	d.Variables = append(d.Variables, sample.DAPAxis("history", "1", 0, 0, 0))
+	got, _, err := describe(t, serve(sample.DialectTDS, d), "24")
+	if err != nil || len(got.Dataset.Variables) != len(d.Variables) || got.Protocol != "DAP4" {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 
