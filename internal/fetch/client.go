@@ -128,6 +128,16 @@ type Request struct {
 	IsLasting func(error) bool
 }
 
+// attempt is one try of a request.
+type attempt struct {
+	isLast  bool
+	timeout time.Duration
+}
+
+// After a timeout a request gets this part of the time, and ends if that passes too.
+// That is enough after a lost connection, and little for a dataset that always hangs.
+const shortTryDivisor = 4
+
 // Do sends req, following redirects, and passes a reply with status 2xx or 304
 // to read. Any other status is a *StatusError.
 //
@@ -143,11 +153,21 @@ func (c *Client) Do(ctx context.Context, req Request, read func(*Response) error
 		InitialInterval: c.config.RetryWait, RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: time.Minute,
 	}
 	tries := 0
+	var timedOut error
 	_, err = backoff.Retry(ctx, func() (struct{}, error) {
 		tries++
-		lastTry := req.Once || tries > c.config.Retries || c.host(target).keepsFailing()
-		err := c.followRedirects(ctx, req, target, lastTry, read)
-		if err != nil && (lastTry || !isRetryable(err) || req.IsLasting != nil && req.IsLasting(err)) {
+		try := attempt{isLast: req.Once || tries > c.config.Retries || c.host(target).keepsFailing(), timeout: c.config.Timeout}
+		if timedOut != nil {
+			try.timeout /= shortTryDivisor
+		}
+		err := c.followRedirects(ctx, req, target, try, read)
+		if is[*timeoutError](err) {
+			if timedOut != nil {
+				return struct{}{}, backoff.Permanent(timedOut)
+			}
+			timedOut = err
+		}
+		if err != nil && (try.isLast || !isRetryable(err) || req.IsLasting != nil && req.IsLasting(err)) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
@@ -169,9 +189,9 @@ func (c *Client) Bytes(ctx context.Context, req Request) (body []byte, err error
 
 // followRedirects makes one try. A POST stays a POST, except after 303: servers
 // that move to https answer 301 and still expect the query.
-func (c *Client) followRedirects(ctx context.Context, req Request, target *url.URL, lastTry bool, read func(*Response) error) error {
+func (c *Client) followRedirects(ctx context.Context, req Request, target *url.URL, try attempt, read func(*Response) error) error {
 	for range maxRedirects + 1 {
-		err := c.sendSignedIn(ctx, req, target, lastTry, read)
+		err := c.sendSignedIn(ctx, req, target, try, read)
 		moved, ok := errors.AsType[*redirect](err)
 		if !ok {
 			return err
@@ -194,7 +214,7 @@ func (c *Client) followRedirects(ctx context.Context, req Request, target *url.U
 
 // send makes one request within its host's limits. After a run of failures
 // it also probes whether the host is down.
-func (c *Client) send(ctx context.Context, req Request, target *url.URL, lastTry bool, read func(*Response) error) error {
+func (c *Client) send(ctx context.Context, req Request, target *url.URL, try attempt, read func(*Response) error) error {
 	host := c.host(target)
 	release, err := host.acquire(ctx)
 	if err != nil {
@@ -202,21 +222,22 @@ func (c *Client) send(ctx context.Context, req Request, target *url.URL, lastTry
 	}
 	defer release()
 	started := time.Now()
-	err = c.roundTrip(ctx, req, target, release, read)
+	err = c.roundTrip(ctx, req, target, try.timeout, release, read)
 	if ctx.Err() != nil {
 		return err
 	}
-	if probeURL := host.recordOutcome(target, started, err, lastTry); probeURL != nil && host.waitUntilReady(ctx) == nil {
-		probe := c.roundTrip(ctx, Request{}, probeURL, func() {}, func(*Response) error { return nil })
+	if probeURL := host.recordOutcome(target, started, err, try, c.config.Timeout); probeURL != nil && host.waitUntilReady(ctx) == nil {
+		started = time.Now()
+		probe := c.roundTrip(ctx, Request{}, probeURL, c.config.Timeout, func() {}, func(*Response) error { return nil })
 		if isHostFailure(probe) {
-			host.markDown(err)
+			host.probeFailed(err, started, c.config.Timeout)
 		}
 	}
 	return err
 }
 
-func (c *Client) roundTrip(ctx context.Context, req Request, target *url.URL, bodyRead func(), read func(*Response) error) error {
-	ctx, watch := newWatchdog(ctx, c.config.Timeout)
+func (c *Client) roundTrip(ctx context.Context, req Request, target *url.URL, timeout time.Duration, bodyRead func(), read func(*Response) error) error {
+	ctx, watch := newWatchdog(ctx, timeout)
 	defer watch.stop()
 	httpReq, err := http.NewRequestWithContext(ctx, req.Method, target.String(), bytes.NewReader(req.Body))
 	if err != nil {

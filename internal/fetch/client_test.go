@@ -27,8 +27,8 @@ func TestRetries(t *testing.T) {
 		"hang-up":             {hangUp, "the connection failed", 4},
 		"cut body":            {midBody(hangUp), "cut off", 4},
 		"short of its length": {status(200, "Content-Length", "9"), "cut off", 4},
-		"stall":               {stall, "stalled for 2m0s", 5}, // and a look at whether the host lives
-		"stall in the body":   {midBody(stall), "stalled for 2m0s", 5},
+		"stall":               {stall, "stalled for 2m0s", 2},
+		"stall in the body":   {midBody(stall), "stalled for 2m0s", 2},
 		"401":                 {status(401), "check the user and password", 1},
 		"404":                 {http.NotFound, `with text saying "404 page not found"`, 1},
 		"501":                 {status(501), "HTTP 501", 1},
@@ -101,11 +101,11 @@ func zipped(body []byte, length int) http.HandlerFunc {
 	}
 }
 
-// drip sends n bytes a minute apart.
-func drip(n int) http.HandlerFunc {
+// drip sends text n times, a minute apart.
+func drip(n int, text string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		for i := 0; i < n && r.Context().Err() == nil; i++ {
-			io.WriteString(w, "x")
+			io.WriteString(w, text)
 			http.NewResponseController(w).Flush()
 			time.Sleep(time.Minute)
 		}
@@ -145,10 +145,18 @@ func TestBodies(t *testing.T) {
 }
 
 func TestSlowBodies(t *testing.T) {
-	for minutes, want := range map[int]string{10: "xxxxxxxxxx", 100: "!trickled for 30m0s"} {
-		onPipes(t, want, func(w *testWeb) {
-			w.serve(drip(minutes))
-			wantGet(w.T, w.client(Config{}), site, want)
+	piece := strings.Repeat("x", minProgress)
+	for name, c := range map[string]struct {
+		handler http.HandlerFunc
+		want    string
+	}{
+		"slow":           {drip(10, piece), strings.Repeat(piece, 10)},
+		"endless":        {drip(100, piece), "!trickled for 30m0s"},
+		"a byte at once": {drip(100, "x"), "!stalled for 2m0s"},
+	} {
+		onPipes(t, name, func(w *testWeb) {
+			w.serve(c.handler)
+			wantGet(w.T, w.client(Config{}), site, c.want)
 		})
 	}
 }

@@ -134,10 +134,10 @@ func isTimeout(err error) bool {
 	return ok && failed.Timeout() || is[*timeoutError](err)
 }
 
-// isOverload reports whether err is a host failure that one bad dataset does not cause.
+// isOverload reports whether err is a refusal that one bad dataset does not cause.
 func isOverload(err error) bool {
 	code := Status(err)
-	return isTimeout(err) || code == http.StatusTooManyRequests || code == http.StatusServiceUnavailable || code == http.StatusGatewayTimeout
+	return code == http.StatusTooManyRequests || code == http.StatusServiceUnavailable || code == http.StatusGatewayTimeout
 }
 
 func isRetryable(err error) bool { return isHostFailure(err) || errors.Is(err, io.ErrUnexpectedEOF) }

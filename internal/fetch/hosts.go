@@ -21,8 +21,8 @@ const (
 	successesToSpeedUp    = 8
 	failuresToProbe       = 4
 	failuresToStopRetries = 8
-	failuresToMarkDown    = 32
 	downPeriod            = 30 * time.Second
+	givenUpPeriod         = time.Hour // not for good, as a Go program may keep its Hosts for weeks
 	maxRetryAfter         = 5 * time.Minute
 )
 
@@ -70,8 +70,9 @@ type host struct {
 	successes  int  // since limit last moved
 	failedOnce bool // a request has failed since lastAnswer
 	lastAnswer time.Time
-	probeURL   *url.URL  // the last URL that answered
-	failures   int       // requests that timed out or failed their last try, since lastAnswer
+	probeURL   *url.URL // the last URL that answered
+	failures   int      // requests that timed out or failed their last try, since lastAnswer
+	wasted     wastedTime
 	resumeAt   time.Time // from Retry-After
 	downErr    error     // what requests fail with, unsent, until downUntil
 	downUntil  time.Time
@@ -119,7 +120,7 @@ func (h *host) waitUntilReady(ctx context.Context) error {
 // recordOutcome adjusts the host's limit after a request. If the host may be
 // down, it returns a URL that worked before, for the caller to probe: nothing
 // else tells a host that is down from a run of datasets that always fail.
-func (h *host) recordOutcome(target *url.URL, started time.Time, err error, lastTry bool) (probeURL *url.URL) {
+func (h *host) recordOutcome(target *url.URL, started time.Time, err error, try attempt, timeout time.Duration) (probeURL *url.URL) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if !isHostFailure(err) {
@@ -127,24 +128,31 @@ func (h *host) recordOutcome(target *url.URL, started time.Time, err error, last
 		return nil
 	}
 	// THREDDS answers 500 for every file it cannot read, which is no sign of
-	// load; nor is one lost connection or slow dataset among answers.
+	// load; nor is one lost connection among answers. Fewer workers would only make
+	// datasets that hang take longer to get past.
 	switch status := Status(err); {
-	case status == http.StatusInternalServerError:
+	case status == http.StatusInternalServerError, isTimeout(err):
 	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable, h.failedOnce:
 		h.limit, h.successes = max(h.limit/2, 1), 0
 	default:
 		h.failedOnce = true
 	}
+	now := time.Now()
+	h.wasted.add(started, now, timeout)
 	if status, ok := errors.AsType[*StatusError](err); ok && status.retryAfter > 0 {
-		h.pause(status.retryAfter)
+		h.pause(status.retryAfter, timeout)
+	} else if try.isLast && isOverload(err) {
+		h.wasted.timeouts += perAnswer
 	}
-	if h.lastAnswer.After(started) || !lastTry && !isTimeout(err) {
+	if h.wasted.timeouts > maxWasted {
+		h.markDownFor(fmt.Errorf("given up after waiting in vain for %d times --timeout; last: %w", maxWasted, err), givenUpPeriod)
+		return nil
+	}
+	if h.lastAnswer.After(started) || !try.isLast && !isTimeout(err) {
 		return nil
 	}
 	h.failures++
-	if isOverload(err) && h.failures >= failuresToMarkDown {
-		h.markDownFor(err, downPeriod)
-	} else if powerOfTwo := h.failures&(h.failures-1) == 0; powerOfTwo && h.failures >= failuresToProbe {
+	if powerOfTwo := h.failures&(h.failures-1) == 0; powerOfTwo && h.failures >= failuresToProbe {
 		return h.probeURL
 	}
 	return nil
@@ -152,22 +160,26 @@ func (h *host) recordOutcome(target *url.URL, started time.Time, err error, last
 
 func (h *host) answered(target *url.URL) {
 	h.lastAnswer, h.probeURL, h.failures, h.failedOnce = time.Now(), target, 0, false
+	h.wasted.answered(h.lastAnswer)
 	if h.successes++; h.successes >= successesToSpeedUp {
 		h.limit, h.successes = min(h.limit+1, h.workers), 0
 	}
 }
 
-func (h *host) pause(wait time.Duration) {
+func (h *host) pause(wait, timeout time.Duration) {
 	if wait > maxRetryAfter {
 		h.markDownFor(fmt.Errorf("it asks to be left alone for %v", wait.Round(time.Second)), wait)
 	} else if until := time.Now().Add(wait); until.After(h.resumeAt) {
 		h.resumeAt = until
+		h.wasted.add(time.Now(), until, timeout)
 	}
 }
 
-func (h *host) markDown(cause error) {
+// probeFailed takes the host for dead.
+func (h *host) probeFailed(cause error, started time.Time, timeout time.Duration) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.wasted.add(started, time.Now(), timeout)
 	h.markDownFor(cause, downPeriod)
 }
 

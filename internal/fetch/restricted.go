@@ -48,11 +48,11 @@ type signIns struct {
 }
 
 // sendSignedIn is send, but signs in and asks again if the server wants that.
-func (c *Client) sendSignedIn(ctx context.Context, req Request, target *url.URL, lastTry bool, read func(*Response) error) error {
+func (c *Client) sendSignedIn(ctx context.Context, req Request, target *url.URL, try attempt, read func(*Response) error) error {
 	const maxSignIns = 2 // the first may be another request's, whose session has since ended
 	for n := 0; ; n++ {
 		done := c.signIns.done.Load()
-		err := c.send(ctx, req, target, lastTry, read)
+		err := c.send(ctx, req, target, try, read)
 		restricted, ok := errors.AsType[*restrictedError](err)
 		if !ok {
 			return err
@@ -79,7 +79,7 @@ func (c *Client) signIn(ctx context.Context, restricted *restrictedError, doneBe
 	if len(c.headers[origin(page)]) == 0 {
 		return errors.New("the dataset is restricted; sign in with --user")
 	}
-	err := c.send(ctx, Request{}, page, true, func(*Response) error { return nil })
+	err := c.send(ctx, Request{}, page, attempt{isLast: true, timeout: c.config.Timeout}, func(*Response) error { return nil })
 	if err == nil || is[*redirect](err) {
 		s.done.Add(1)
 		return nil
