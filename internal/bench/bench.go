@@ -84,7 +84,7 @@ func (b bench) try(ctx context.Context, tb *testbed, s side, key string) (t tria
 		if err != nil {
 			return t, err
 		}
-		if u.ExitCode != 0 && !(s.reruns && (u.ExitCode == 1 || u.ExitCode == exitPartial)) {
+		if u.ExitCode != 0 && !(s.partial && u.ExitCode == exitPartial) && !(s.reruns && (u.ExitCode == 1 || u.ExitCode == exitPartial)) {
 			return t, fmt.Errorf("exit code %d\n%s", u.ExitCode, u.Stderr)
 		}
 		found, err := s.count(tb)

@@ -173,6 +173,25 @@ def csw(args):
             break
 
 
+def publish(args):
+    """Inserts each file of --out in a transaction of its own, and names those that are refused."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from owslib.csw import CatalogueServiceWeb
+    from owslib.ows import ExceptionReport
+
+    def insert(name):
+        with open(os.path.join(args.out, name), "rb") as file:
+            record = file.read()
+        try:
+            CatalogueServiceWeb(args.start, skip_caps=True).transaction(ttype="insert", typename="gmd:MD_Metadata", record=record)
+        except ExceptionReport as refusal:
+            return {"action": "failed", "file": name, "cause": str(refusal)}
+
+    with ThreadPoolExecutor(args.workers) as pool:
+        print(json.dumps(list(filter(None, pool.map(insert, os.listdir(args.out)))), separators=",:"))
+
+
 def parse(args):
     collection = etree.parse(args.start, PARSER).find(CATALOG + "dataset")
     report(len(collection) - 1)  # the first child is the metadata
@@ -204,7 +223,7 @@ def check(args):
 
 
 if __name__ == "__main__":
-    commands = {command.__name__: command for command in (thredds, waf, urls, geonetwork, csw, parse, check)}
+    commands = {command.__name__: command for command in (thredds, waf, urls, geonetwork, csw, publish, parse, check)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", choices=commands)
     parser.add_argument("start", help="a URL, file or folder")

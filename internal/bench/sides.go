@@ -17,6 +17,7 @@ type side struct {
 
 	second  bool // it finds the folder as the side before left it
 	reruns  bool // it is run until it has every record
+	partial bool // it may end with a partial outcome
 	cliOnly bool // the library role does not understand args
 }
 
