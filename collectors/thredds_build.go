@@ -171,7 +171,7 @@ func (e endpoints) read(ctx context.Context, session *Session, metadata *Metadat
 		client := dap.Client{HTTP: session.client, MaxReplySize: session.network.MaxRecordSize, SizeFlag: "--max-record-size"}
 		d, err := client.Describe(ctx, e.Address)
 		if err == nil {
-			content = build.Content{Dataset: *d.Dataset, Extent: d.Extent, Origin: "OPeNDAP (" + d.Protocol + ")"}
+			content = build.Content{Dataset: *d.Dataset, Extent: d.Extent, Origin: "OPeNDAP (" + d.Protocol + ")", Unread: d.Unread}
 		} else if !errors.Is(err, dap.ErrUnsupported) || !build.Describes(metadata) {
 			return content, withoutURL(err)
 		}

@@ -38,6 +38,8 @@ type Content struct {
 	Extent cf.Extent
 	// Origin completes "built from", for the lineage.
 	Origin string
+	// Unread says why some coordinates can never be had, if so.
+	Unread string
 }
 
 // FromRecord returns the title, abstract and extent of a file that can be read
@@ -160,6 +162,9 @@ func (r *record) howBuilt() string {
 	}
 	if text += "."; r.series != nil {
 		text += " " + r.series.summary()
+	}
+	if r.Unread != "" {
+		text += " Not all coordinates were read, as " + r.Unread + "."
 	}
 	if box := r.Extent.Box; box != nil && box.Source != "" {
 		text += fmt.Sprintf(" Its box is from %s.", box.Source)

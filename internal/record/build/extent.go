@@ -65,7 +65,7 @@ func (r *record) extent() {
 }
 
 func (w *writer) period(p *cf.Period) {
-	if p.Calendar != "" {
+	if p.Calendar != "" && p.Calendar != "standard" {
 		w.value("gml:description", "Dates are in the calendar "+p.Calendar+".")
 	}
 	if p.Ongoing && p.Start.IsZero() {
