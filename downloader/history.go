@@ -83,7 +83,7 @@ func (h *history) lastRuns() map[digest.Sum]time.Time {
 // idleSince returns the sources that have not run since the given one last did.
 func (h *history) idleSince(source string) []*pastRun {
 	since := h.last(source).Started
-	return slices.DeleteFunc(slices.Clone(h.runs), func(other *pastRun) bool { return !since.IsZero() && !other.Started.Before(since) })
+	return slices.DeleteFunc(slices.Clone(h.runs), func(other *pastRun) bool { return !since.IsZero() && !other.Finished.Before(since) })
 }
 
 // record keeps a run, leaving out the patterns and paths that the user gave:

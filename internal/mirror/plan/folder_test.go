@@ -63,7 +63,7 @@ func (f *folder) Do(a plan.Action) {
 type record struct {
 	key, path, identifier, name, content string
 	group                                string
-	dropped, filtered                    bool
+	dropped, filtered, fails             bool
 }
 
 // numbered returns the records from..to-1.
@@ -81,6 +81,7 @@ type listing struct {
 	plan.Pruning
 	chain                     string
 	unique, incomplete, namer bool
+	format1                   bool // it leaves entries without a path
 	stillServed               []string
 }
 
@@ -137,9 +138,15 @@ func (f *folder) list(p *plan.Plan, s *plan.Source, l listing, r record) {
 		Source: s.ID, Key: key, URL: "http://host/" + r.key, Path: digest.Strings(cmp.Or(r.path, r.key)), Group: digest.Strings(r.group),
 		Chain: s.Chain, Labels: digest.Strings(name), Listing: digest.Strings(name, content, fmt.Sprint(r.dropped)), Checked: f.now.UnixMicro(),
 	}}
+	if l.format1 {
+		o.Path = digest.Sum{}
+	}
 	listed, _ := p.List(s, &o.Entry)
 	switch {
 	case listed.Current && (listed.Entry.Dropped == nil || !l.unique):
+		return
+	case r.fails:
+		p.Failed(s, listed.ID)
 		return
 	case r.dropped:
 		f.Do(p.Dropped(s, listed.ID, listed.Entry, o))

@@ -19,14 +19,15 @@ type Source struct {
 	MaxAge   time.Duration
 	Pruning
 
-	listed      int
-	reach       Reach
-	groups      map[digest.Sum]bool // those read, or if false hidden by the filters
-	hidesGroups bool
-	rechecks    rechecks
-	unlisted    []hash // see mayHaveMoved
-	losses      losses
-	duplicate   state.Drop // what to record for a record that is displaced
+	listed         int
+	reach          Reach
+	groups         map[digest.Sum]bool // those read, or if false hidden by the filters
+	hidesGroups    bool
+	rechecks       rechecks
+	unlisted       []hash   // see isUnlisted
+	failedArrivals []waiter // the records without a file that could not be had
+	losses         losses
+	duplicate      state.Drop // what to record for a record that is displaced
 }
 
 // Begin adds a source to the run. Earlier ones take precedence. Add all of them
@@ -68,17 +69,17 @@ func (p *Plan) List(s *Source, seen *state.Entry) (Listed, bool) {
 	if e == nil {
 		e = p.join(s, id, seen)
 	}
-	if r.flags |= when(!e.HasFile(), added); e == nil {
-		return Listed{ID: id}, true
+	if e != nil {
+		e = p.note(s, id, e, func(e *state.Entry) {
+			e.Server, e.Group, e.ListedUnder, e.Absence = seen.Server, seen.Group, s.Filter, state.Absence{}
+			if pathHash(e) != pathHash(seen) {
+				e.Path = seen.Path
+			}
+		})
 	}
-	e = p.note(s, id, e, func(e *state.Entry) {
-		e.Server, e.Group, e.ListedUnder, e.Absence = seen.Server, seen.Group, s.Filter, state.Absence{}
-		if pathHash(e) != pathHash(seen) {
-			e.Path = seen.Path
-		}
-	})
+	r.path, r.flags = pathHash(seen), r.flags|when(!e.HasFile(), added)
 	p.forgetLapsedSharers(s, id)
-	return Listed{id, e, sameInputs(e, seen) && !s.rechecks.due(id, e.Checked)}, true
+	return Listed{id, e, e != nil && sameInputs(e, seen) && !s.rechecks.due(id, e.Checked)}, true
 }
 
 func sameInputs(a, b *state.Entry) bool {
@@ -131,7 +132,10 @@ func (p *Plan) Asked(s *Source, id state.ID, at time.Time) {
 // Failed notes that a listed record could not be had. Its file stays, and the
 // next run fetches it whatever the listing says.
 func (p *Plan) Failed(s *Source, id state.ID) {
-	p.rows.At(id).flags |= failed
+	r := p.rows.At(id)
+	if r.flags |= failed; r.name == 0 {
+		s.failedArrivals = append(s.failedArrivals, waiter{id: id, path: r.path})
+	}
 	p.Owe(s, id)
 }
 

@@ -3,6 +3,7 @@ package plan
 import (
 	"math/bits"
 	"slices"
+	"time"
 
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/state"
@@ -13,9 +14,9 @@ import (
 
 func pathAndIdentifier(path, identifier hash) hash { return path ^ bits.RotateLeft64(identifier, 1) }
 
-// mayHaveMoved reports whether a new record has the path or identifier of one
-// that was not yet listed when the first new record came.
-func (p *Plan) mayHaveMoved(s *Source, o *Offer) bool {
+// isUnlisted reports whether a path or identifier is that of a record which was
+// not yet listed when the first new record came, and so may have moved.
+func (p *Plan) isUnlisted(s *Source, trait hash) bool {
 	if s.unlisted == nil {
 		s.unlisted = []hash{}
 		for _, r := range p.of(s.ID) {
@@ -25,9 +26,8 @@ func (p *Plan) mayHaveMoved(s *Source, o *Offer) bool {
 		}
 		slices.Sort(s.unlisted)
 	}
-	_, samePath := slices.BinarySearch(s.unlisted, pathHash(&o.Entry))
-	_, sameIdentifier := slices.BinarySearch(s.unlisted, textHash(o.Identifier))
-	return samePath || sameIdentifier && o.Identifier != ""
+	_, found := slices.BinarySearch(s.unlisted, trait)
+	return found && trait != 0
 }
 
 func (p *Plan) matchMoves() {
@@ -42,26 +42,28 @@ func (p *Plan) matchMoves() {
 // conclusive, that holds even where the listing failed.
 func (p *Plan) matchMovesBy(s *Source, conclusive bool, trait func(path, identifier hash) hash) {
 	type pair struct {
-		arrived, other state.ID
-		records        int32
+		other   state.ID
+		records int32
 	}
 	arrivals := func(yield func(state.ID, hash) bool) {
-		for _, w := range p.stillWaiting() {
-			if p.index.Source(w.id) == s.ID && p.rows.At(w.id).name == 0 && !yield(w.id, trait(w.path, w.identifier)) {
-				return
+		for _, records := range [][]waiter{p.stillWaiting(), s.failedArrivals} {
+			for _, w := range records {
+				if p.index.Source(w.id) == s.ID && p.rows.At(w.id).name == 0 && !yield(w.id, trait(w.path, w.identifier)) {
+					return
+				}
 			}
 		}
 	}
 	pairs := map[hash]pair{}
-	for id, trait := range arrivals {
-		pairs[trait] = pair{arrived: id, records: pairs[trait].records + 1}
+	for _, trait := range arrivals {
+		pairs[trait] = pair{records: pairs[trait].records + 1}
 	}
 	if delete(pairs, 0); len(pairs) == 0 {
 		return
 	}
 	for id, r := range p.of(s.ID) {
 		if found, ok := pairs[trait(r.path, r.identifier)]; ok && r.name != 0 {
-			pairs[trait(r.path, r.identifier)] = pair{found.arrived, id, found.records + 1}
+			pairs[trait(r.path, r.identifier)] = pair{id, found.records + 1}
 		}
 	}
 	for id, trait := range arrivals {
@@ -71,16 +73,39 @@ func (p *Plan) matchMovesBy(s *Source, conclusive bool, trait func(path, identif
 		}
 		switch old := p.folder.Entry(found.other); {
 		case old == nil || !p.hasLeft(s, found.other, old):
-		case s.isComplete() || s.reach == WithGaps && s.groups[old.Group] || conclusive:
-			p.inherit(s, id, old, !s.HasNamer)
-			p.forget(s, found.other)
+		case p.rows.At(id).is(failed): // it keeps its file, as any record that fails does
+			p.Spare(found.other)
+		case conclusive || s.isComplete() || s.reach == WithGaps && s.groups[old.Group]:
+			p.move(s, id, found.other, old)
 		case old.Unique.IsZero() || old.Unique != p.folder.Waiting(id).Unique: // else it is dropped as a duplicate
-			// Writing it would double the record if it has moved, and replacing the
-			// other would lose that one if not.
-			p.rows.At(id).flags &^= waiting
-			p.folder.Do(Action{Verb: Postpone, ID: id, By: s, Reason: "it may be " + old.Name + " at a new place, which only a complete listing can show"})
+			p.moveInDoubt(s, id, found.other, old)
 		}
 	}
+}
+
+func (p *Plan) move(s *Source, id, from state.ID, old *state.Entry) {
+	p.inherit(s, id, old, !s.HasNamer)
+	p.rows.At(id).flags |= moved
+	p.forget(s, from)
+}
+
+// moveInDoubt deals with a new record that is like one which an incomplete listing
+// lacks. Writing it would double the record if it has moved, and replacing the other
+// would lose that one if not. Some listings are never complete, so time tells
+// instead: whatever is listed gets fetched within MaxAge.
+func (p *Plan) moveInDoubt(s *Source, id, from state.ID, old *state.Entry) {
+	first := p.folder.Entry(id) // its Checked is when it first came
+	switch {
+	case first == nil || first.Checked == 0:
+		p.do(Action{Verb: Note, ID: id, By: s, Before: first, After: &state.Entry{Source: s.ID, Key: p.index.Key(id), Checked: p.folder.Waiting(id).Checked}})
+	case old.Checked > first.Checked: // the source has both
+		return
+	case p.now.Sub(time.UnixMicro(first.Checked)) > s.MaxAge:
+		p.move(s, id, from, old)
+		return
+	}
+	p.rows.At(id).flags &^= waiting
+	p.folder.Do(Action{Verb: Postpone, ID: id, By: s, Reason: "it may be " + old.Name + " at a new place, which a complete listing will show, or else the passing of --max-age"})
 }
 
 // inherit gives a waiting record the file of old, to be brought up to date. If

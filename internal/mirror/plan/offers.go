@@ -36,10 +36,12 @@ func (p *Plan) Offer(s *Source, id state.ID, before *state.Entry, o *Offer) Acti
 		o.Name = before.WantedName()
 	}
 	keepsName := before.HasFile() && before.WantedName() == o.Name
-	switch {
-	case !before.HasFile() && p.cannotWin(id, o):
+	switch isNew := !before.HasFile(); {
+	case isNew && p.isUnlisted(s, pathHash(&o.Entry)): // if it has moved, it keeps its unique value too
+		return p.wait(s, id, o)
+	case isNew && p.cannotWin(id, o):
 		return p.decide(dropping(s, id, before, o))
-	case p.contestsUnique(r, o), p.concernsOtherSources(id, before, o), !before.HasFile() && p.mayHaveMoved(s, o),
+	case isNew && p.isUnlisted(s, textHash(o.Identifier)), p.contestsUnique(r, o), p.concernsOtherSources(id, before, o),
 		!keepsName && !p.isUncontested(id, o):
 		return p.wait(s, id, o)
 	case keepsName:
@@ -52,6 +54,9 @@ func (p *Plan) Offer(s *Source, id state.ID, before *state.Entry, o *Offer) Acti
 
 func (p *Plan) wait(s *Source, id state.ID, o *Offer) Action {
 	w := waiter{id, nameHash(o.Name), pathHash(&o.Entry), textHash(o.Identifier), o.Unique.Short()}
+	if user := p.rows.At(p.names[w.name]); user.is(pathless) && !user.is(listed) {
+		w.path = user.path // the name has to do for both
+	}
 	p.rows.At(id).flags |= waiting
 	p.waiters, p.wantedNames[w.name] = append(p.waiters, w), true
 	return Action{Verb: Wait, ID: id, By: s}
@@ -133,7 +138,7 @@ func (p *Plan) place(s *Source, id state.ID, contested bool) {
 
 func (p *Plan) write(s *Source, id state.ID, before *state.Entry, o *Offer, contested bool) {
 	sharers := p.sharers(id)
-	ownsFile := before.HasFile() && p.mayChangeFor(sharers, before, o)
+	ownsFile := before.HasFile() && p.mayChangeFor(sharers, id, before, o)
 	name := o.Name
 	if ownsFile && before.WantedName() == o.Name {
 		name = before.Name

@@ -99,7 +99,7 @@ type row struct {
 	flags                  flags
 }
 
-type flags uint16
+type flags uint32
 
 const (
 	// These mirror the entry.
@@ -107,6 +107,7 @@ const (
 	dropped
 	absent
 	released
+	pathless // see pathHash
 
 	// These say what has happened in this run.
 	listed
@@ -114,14 +115,15 @@ const (
 	fetched
 	failed
 	waiting
-	added    // it had no file
-	newName  // no earlier run has promised it the name that it has
-	adopted  // its file was there, and nobody's
-	written  // its file may not be on the disk yet
-	left     // a complete listing shows that it has left the source
-	answered // the source, when asked, did not say that it is gone
+	added   // it had no file
+	moved   // it has the file of a record that left
+	newName // no earlier run has promised it the name that it has
+	adopted // its file was there, and nobody's
+	written // its file may not be on the disk yet
+	left    // a complete listing shows that it has left the source
+	spared  // it is not listed, but the source seems to have it still
 
-	mirrored = exists | dropped | absent | released
+	mirrored = exists | dropped | absent | released | pathless
 )
 
 func (r *row) is(f flags) bool { return r.flags&f != 0 }
@@ -165,6 +167,7 @@ func (p *Plan) set(id state.ID, e *state.Entry) {
 	}
 	if e.HasFile() {
 		r.name, r.path, r.identifier = nameHash(e.Name), pathHash(e), textHash(e.Identifier)
+		r.flags |= when(e.Path.IsZero(), pathless)
 		r.nextSharer, p.names[r.name] = p.names[r.name], id
 	}
 	if e.Dropped == nil && !e.Unique.IsZero() {

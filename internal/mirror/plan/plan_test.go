@@ -33,6 +33,8 @@ func TestWhenAFileIsRemoved(t *testing.T) {
 		"not after an incomplete listing":  {nights(prunes(a, b), prunes(a).with(incomplete).with(force)), "a b"},
 		"not if the source still has it":   {nights(prunes(a, b), prunes(a).with(func(l *listing) { l.stillServed = []string{"b"} })), "a b"},
 		"without asking, if forced":        {nights(prunes(a, b), prunes(a).with(func(l *listing) { l.stillServed, l.Force = []string{"b"}, true })), "a"},
+		"not if it moves and fails":        {nights(prunes(a, b), prunes(a, record{key: "new", path: "b", fails: true}).with(force)), "a b"},
+		"although another fails":           {nights(prunes(a, b), prunes(a, record{key: "new", fails: true})), "a"},
 		"when a modifier drops it":         {nights(prunes(a, b), prunes(a, dropped)), "a"},
 		"not for a narrower filter":        {nights(prunes(a, b), prunes(a, filtered)), "a b"},
 		"for a filter, if asked":           {nights(prunes(a, b), prunes(a, filtered).with(func(l *listing) { l.Excluded = true })), "a"},
@@ -63,6 +65,7 @@ func TestWhichFileARecordGets(t *testing.T) {
 	newHost := record{key: "new", path: "p", identifier: "id", group: "elsewhere"}
 	newID, newPath := record{key: "new", path: "p"}, record{key: "new", path: "q", identifier: "id"}
 	elsewhere := record{key: "new", path: "p", group: "elsewhere"}
+	badNights := slices.Repeat(nights(lists(elsewhere).with(incomplete)), 9)
 	withNamer := func(l *listing) { l.namer = true }
 	play(t, map[string]story{
 		"a suffix for all that come to want a name": {nights(lists(x1, x2)), "x+=1 x+=2"},
@@ -85,12 +88,21 @@ func TestWhichFileARecordGets(t *testing.T) {
 		},
 		"its old one on a bad night, if that is sure": {nights(lists(old), lists(newHost).with(incomplete)), "p=new"},
 		"none on a bad night, if it is in doubt":      {nights(lists(old), lists(elsewhere).with(incomplete)), "p=old"},
+		"its old one after a week of bad nights":      {append(nights(lists(old)), badNights...), "p=new"},
+		"a new one if bad nights show both in turn": {
+			append(nights(lists(old)), slices.Repeat(append(badNights[:1:1], []listing{lists(old).with(incomplete)}), 5)...), "p+=new p=old",
+		},
+		"its old one after it failed at the new place": {nights(prunes(old), prunes(record{key: "new", path: "p", fails: true}), prunes(newID)), "p=new"},
+		"its old one by name, if format 1 kept no path": {
+			nights(lists(record{key: "old", path: "p", name: "x"}).with(func(l *listing) { l.format1 = true }), lists(record{key: "new", path: "p", name: "x"})), "x=new",
+		},
 	})
 }
 
 func TestWhichFileSourcesShare(t *testing.T) {
 	both := func(first, second record) []listing { return []listing{lists(first).as("A"), lists(second).as("B")} }
 	edited, alpha, beta := record{key: "a", content: "edited"}, record{key: "a", name: "alpha"}, record{key: "a", name: "beta"}
+	moved, movedAndEdited := record{key: "new", path: "a"}, record{key: "new", path: "a", content: "edited"}
 	reshaped := func(source string) listing {
 		return lists(edited).as(source).with(func(l *listing) { l.chain = "new" })
 	}
@@ -106,8 +118,12 @@ func TestWhichFileSourcesShare(t *testing.T) {
 		"one when they agree again":           {[][]listing{both(a, a), {lists(a).as("A"), reshaped("B")}, {reshaped("A"), reshaped("B")}}, "a=edited"},
 		"one through new modifiers, in turn":  {nights(lists(a).as("A"), lists(a).as("B"), reshaped("A"), reshaped("B")), "a=edited"},
 		"none if only one gets new modifiers": {nights(lists(a).as("A"), lists(a).as("B"), reshaped("A"), lists(a).as("B"), reshaped("A")), "a+=a a=edited"},
-		"one through a move": {
-			[][]listing{both(a, a), both(record{key: "new", path: "a"}, record{key: "new", path: "a"})}, "a=new",
+		"one through a move":                  {[][]listing{both(a, a), both(moved, moved)}, "a=new"},
+		"one through a move, in turn": {
+			[][]listing{both(a, a), {lists(moved).as("B")}, {lists(moved).as("A")}, both(movedAndEdited, movedAndEdited)}, "a=edited",
+		},
+		"none if only one moves": {
+			[][]listing{both(a, a), {lists(moved).as("B")}, {lists(a).as("A")}, {lists(moved).as("B")}}, "a+=a a=new",
 		},
 	})
 }
@@ -117,10 +133,15 @@ func TestWhichDuplicateIsKept(t *testing.T) {
 	if digest.Strings(x.key).Compare(digest.Strings(y.key)) > 0 { // x is to have the lower key
 		x.key, y.key = y.key, x.key
 	}
+	movedX, movedY := x, y
+	if movedX.key, movedY.key = "3", "4"; digest.Strings("3").Compare(digest.Strings("4")) > 0 {
+		movedX.key, movedY.key = "4", "3"
+	}
 	of := func(source string, records ...record) listing { return lists(records...).as(source).with(unique) }
 	play(t, map[string]story{
 		"the same in any order":           {nights(of("A", x, y)), "x"},
 		"the one that is there":           {nights(of("A", y), of("A", x, y)), "y"},
+		"the same one on a new host":      {nights(of("A", y), of("A", x, y), of("A", movedX, movedY)), "y"},
 		"the live one, without pruning":   {nights(of("A", y), of("A", x, y), of("A", x)), "y=x"},
 		"the one there, on a bad night":   {nights(of("A", y), of("A", record{key: "z", identifier: "id", group: "other"}).with(incomplete)), "y"},
 		"the earlier source's":            {[][]listing{{of("A", y), of("B", x)}}, "y"},
@@ -141,6 +162,9 @@ func TestASuddenLossIsToldOnce(t *testing.T) {
 		if kept := f.night(false, prunes(numbered(0, 60)...)); kept.SuddenLoss != want || kept.Held[due] != 40 {
 			t.Errorf("got %+v, want a sudden loss of %d and 40 held until %v", kept, want, due)
 		}
+	}
+	if kept := f.night(false, prunes(numbered(0, 10)...).with(incomplete)); kept.SuddenLoss != 0 || kept.Held[due] != 40 {
+		t.Errorf("after a bad night got %+v, want 40 held still", kept)
 	}
 }
 

@@ -77,7 +77,7 @@ func (p *Plan) hasLeft(s *Source, id state.ID, e *state.Entry) bool {
 // findLosses marks the records that have left a source.
 func (p *Plan) findLosses(s *Source) {
 	for id, r := range p.of(s.ID) {
-		if !s.isComplete() || r.is(listed) {
+		if !s.isComplete() || r.is(listed|spared) {
 			continue
 		}
 		if e := p.folder.Entry(id); !e.HasFile() {
@@ -106,7 +106,7 @@ func (p *Plan) guard(s *Source) error {
 	for id, r := range p.of(s.ID) {
 		switch {
 		case r.name == 0 || r.is(added):
-		case r.is(answered), r.is(listed) && !r.hasDroppedFile():
+		case r.is(spared), r.is(listed) && !r.hasDroppedFile():
 			kept++
 		case p.isListedByOthers(id):
 		case r.is(left | listed):
@@ -136,7 +136,7 @@ func (p *Plan) Missing(s *Source) (ids []state.ID) {
 }
 
 // Spare keeps a missing record that the source did not say is gone.
-func (p *Plan) Spare(id state.ID) { p.rows.At(id).flags = p.rows.At(id).flags&^left | answered }
+func (p *Plan) Spare(id state.ID) { p.rows.At(id).flags = p.rows.At(id).flags&^left | spared }
 
 func (p *Plan) prune(s *Source) {
 	if !s.isComplete() {
@@ -159,7 +159,7 @@ func (p *Plan) prune(s *Source) {
 		case e == nil:
 		case !e.HasFile():
 			p.forget(s, id)
-		case r.is(answered):
+		case r.is(spared):
 			p.note(s, id, e, func(e *state.Entry) { e.Absence = state.Absence{} })
 		case r.is(left):
 			p.pruneMissing(s, id, e, missing > ordinaryLoss, prunes)
@@ -240,12 +240,19 @@ type Kept struct {
 	Refusal error
 }
 
-// Kept sums up what a complete listing has left standing. Call it after [Plan.Finish].
+// Kept sums up what a run has left standing. Call it after [Plan.Finish].
 func (p *Plan) Kept(s *Source) Kept {
 	kept := Kept{Held: map[time.Time]int{}, Refusal: s.losses.refusal}
 	for id, r := range p.of(s.ID) {
 		switch {
-		case !s.isComplete() || r.name == 0 || r.is(answered):
+		case r.name == 0 || r.is(spared):
+		case !s.isComplete(): // what earlier runs have held stays so
+			if !s.Prune || !r.is(absent) {
+				continue
+			}
+			if e := p.folder.Entry(id); e != nil && !s.RemovalTime(e).IsZero() {
+				kept.Held[s.RemovalTime(e)]++
+			}
 		case r.hasDroppedFile():
 			kept.Dropped++
 		case r.is(listed):

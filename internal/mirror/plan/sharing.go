@@ -38,9 +38,11 @@ func (p *Plan) sharers(id state.ID) (others []state.ID) {
 	return others
 }
 
+// forgetLapsedSharers ends the other entries of a file that have no more use for
+// it. One of the same source is the record's own, from before it moved.
 func (p *Plan) forgetLapsedSharers(s *Source, id state.ID) {
 	for _, other := range p.sharers(id) {
-		if !p.hasSay(other) {
+		if !p.hasSay(other) || p.index.Source(other) == s.ID && !p.rows.At(other).is(listed) {
 			p.forget(s, other)
 		}
 	}
@@ -154,7 +156,7 @@ func (p *Plan) share(verb Verb, s *Source, id state.ID, before, made, theirs *st
 }
 
 // mayChangeFor reports whether an offer may change a file that others have too.
-func (p *Plan) mayChangeFor(sharers []state.ID, before *state.Entry, o *Offer) bool {
+func (p *Plan) mayChangeFor(sharers []state.ID, id state.ID, before *state.Entry, o *Offer) bool {
 	if before.Fingerprint == o.Fingerprint && before.WantedName() == o.Name {
 		return true // it is at most restored
 	}
@@ -167,9 +169,11 @@ func (p *Plan) mayChangeFor(sharers []state.ID, before *state.Entry, o *Offer) b
 			return variant(e) != variant(&o.Entry)
 		case r.is(listed) && !e.Listing.IsZero():
 			return !alike(e, &o.Entry) || e.Listing != o.Listing
+		case p.rows.At(id).is(moved) && !r.is(listed):
+			return false
 		}
-		// Sources that run in turn get new modifiers in turn. The first to do so
-		// changes the file, instead of writing a second copy.
+		// Sources that run in turn follow a move, and get new modifiers, in turn. The
+		// first to do so changes the file, instead of writing a second copy.
 		return !alike(e, &o.Entry) && (p.rank(other) >= 0 || !alike(e, before))
 	})
 }
