@@ -38,6 +38,8 @@ type ThreddsOptions struct {
 	// RecordSize grows each record to about this many bytes. Ungrown, one has
 	// about 6 KB, or 9 KB with the access links of version 4.
 	RecordSize int
+	// Box, if set, is that of every record.
+	Box Box
 
 	// Now is the clock that stamps records. The default is [time.Now].
 	Now func() time.Time
@@ -132,7 +134,7 @@ func (t *Thredds) sendRecord(w http.ResponseWriter, r *http.Request, d Dataset) 
 		story:      story,
 		identifier: d.Identifier,
 		title:      d.Title,
-		box:        story.region.box,
+		box:        cmp.Or(t.options.Box, story.region.box),
 		revision:   d.Revision,
 		stamp:      now.Format(time.DateOnly),
 		translated: now.Format("2006-01-02T15:04:05.000-07:00"),
