@@ -1,6 +1,8 @@
 package collectors_test
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,10 +15,13 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/antchfx/xmlquery"
+
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/downloader"
 	"github.com/harvest/harvest/internal/record/cf"
 	"github.com/harvest/harvest/internal/sample"
+	"github.com/harvest/harvest/internal/sample/corpus"
 	"github.com/harvest/harvest/namers"
 )
 
@@ -187,7 +192,7 @@ const describedCatalog = `<catalog xmlns="http://www.unidata.ucar.edu/namespaces
 <dataset name="Surveys"><metadata inherited="true"><authority>org.example</authority><documentation type="summary">Fish, counted</documentation></metadata>
   <dataset name="North" ID="same" urlPath="north,1.zip" serviceName="http"/>
   <dataset name="South" ID="same" urlPath="south,1.zip" serviceName="http"/>
-  <dataset name="Tape" ID="tape" urlPath="tape.tar" serviceName="ftp"/>
+  <dataset name="Tape" ID="tape" urlPath="tape.tar" serviceName="ftp"><date type="modified">present</date></dataset>
   <dataset name="Latest" urlPath="latest.xml" serviceName="latest"/>
 </dataset></catalog>`
 
@@ -210,9 +215,42 @@ func TestBuildingFromTheCatalogAlone(t *testing.T) {
 	wantFiles(t, files, "north,1.zip.xml", "south,1.zip.xml", "tape.tar.xml")
 	wantTexts(t, files["north,1.zip.xml"], ">org.example:same<", ">North<", ">Fish, counted<", host+"/files/north,1.zip<")
 	wantTexts(t, files["south,1.zip.xml"], strings.TrimPrefix(host, "http://")+":south%2C1.zip<")
-	wantTexts(t, files["tape.tar.xml"], ">gsiftp://data.example.org/tape.tar<")
+	wantTexts(t, files["tape.tar.xml"], ">gsiftp://data.example.org/tape.tar<", ">1970-01-01T")
 	if len(report.Skips) != 1 || report.Skips[0].Records != 2 {
 		t.Errorf("skips %+v, want the bare dataset and the resolver", report.Skips)
+	}
+}
+
+// The corpus has what a real TDS and its ncISO answered for this file.
+func TestABuiltRecordHasTheFactsOfNcISOs(t *testing.T) {
+	read := func(suffix string) []byte { return corpus.Read(t, "netcdf/full.nc"+suffix) }
+	const depths = 274 // which the captured values lack
+	values := bytes.Replace(read(".dods"), []byte("} full.nc"), fmt.Appendf(nil, "Float32 z[z = %d]; } full.nc", depths), 1)
+	replies := map[string][]byte{
+		".das": read(".das"), ".dds": read(".dds"),
+		".dods": append(binary.BigEndian.AppendUint64(values, depths<<32|depths), make([]byte, 4*depths)...),
+		".xml": []byte(`<catalog xmlns="http://www.unidata.ucar.edu/namespaces/thredds/InvCatalog/v1.0">
+			<service name="odap" serviceType="OPENDAP" base="/dodsC/"/><dataset name="Cruise" urlPath="full.nc"/></catalog>`),
+	}
+	site := newDataSite(t, sample.ISOUnlisted)
+	site.handler.Store(new(http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { w.Write(replies[filepath.Ext(r.URL.Path)]) }))))
+	_, files := site.harvest(building, downloader.Complete)
+	ours := files["full.nc.xml"]
+	corpus.RequireValid(t, []byte(ours))
+	wantTexts(t, ours, "2011-05-21T04:37:00Z</gml:begin", "2011-05-27T18:38:00Z</gml:end")
+
+	theirs, err := xmlquery.Parse(bytes.NewReader(read(".iso.xml")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	facts := xmlquery.Find(theirs, "//gmd:keyword|//gmd:abstract|//gmd:individualName|//gmd:organisationName|//gmd:descriptor|//gmd:useLimitation|//gmd:credit|//gco:Decimal")
+	if len(facts) < 40 {
+		t.Fatalf("only %d facts were found to compare", len(facts))
+	}
+	for _, fact := range facts {
+		for part := range strings.SplitSeq(fact.InnerText(), ",") {
+			wantTexts(t, ours, strings.Trim(part, " \n()"))
+		}
 	}
 }
 

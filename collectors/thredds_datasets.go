@@ -107,6 +107,7 @@ func (l *threddsListing) refOf(catalog *thredds.Catalog, dataset *thredds.Datase
 func (l *threddsListing) recordRef(catalog *thredds.Catalog, dataset *thredds.Dataset, service thredds.Access, key, group string) Ref {
 	ref := l.refOf(catalog, dataset, service, key, group)
 	if !service.IsISO() {
+		ref.Modified = dataset.FixedModified()
 		ref.Obtain = l.builder(ref, catalog.URL, service.Path)
 	}
 	return ref

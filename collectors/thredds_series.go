@@ -100,7 +100,7 @@ func (l *threddsListing) holdForSeries(catalog *thredds.Catalog, dataset *thredd
 	version := dataset.Version()
 	s.version, s.unversioned = s.version+digest.Strings(service.URL, version).Short(), s.unversioned || version == ""
 	s.size += max(dataset.Size, 0)
-	if modified := dataset.Modified(); modified.After(s.modified) {
+	if modified := dataset.FixedModified(); modified.After(s.modified) {
 		s.modified = modified
 	}
 	return true

@@ -39,9 +39,10 @@ func (s *service) leaves() []*service {
 
 // indexServices gives each name to the first service that has it, top-level
 // ones before nested ones. The empty name, that of a dataset which names no
-// service, goes to the first service that includes ISO.
+// service, goes to the first service that includes ISO, or else OPeNDAP.
 func (c *Catalog) indexServices() {
 	c.byName = map[string][]*service{}
+	var withDAP []*service
 	if strings.Contains(c.URL.RawQuery, "output=thredds.catalog") {
 		c.software = "RAMADDA"
 	}
@@ -59,6 +60,12 @@ func (c *Catalog) indexServices() {
 		if c.byName[""] == nil && slices.ContainsFunc(leaves, (*service).isISO) {
 			c.byName[""] = leaves
 		}
+		if withDAP == nil && slices.ContainsFunc(leaves, func(s *service) bool { return strings.EqualFold(s.serviceType, "OPENDAP") }) {
+			withDAP = leaves
+		}
+	}
+	if c.byName[""] == nil {
+		c.byName[""] = withDAP
 	}
 }
 

@@ -97,18 +97,27 @@ func (d *Dataset) inherited(get func(*rareParts) string) string {
 // Modified returns the dataset's own modified date or else the one it inherits.
 // It is zero if there is none, or none that can be read.
 func (d *Dataset) Modified() time.Time {
-	text := d.modified
-	if text == "" {
-		text = d.inherited(func(r *rareParts) string { return r.heritableModified })
-	}
-	if text == "" {
-		return time.Time{}
-	}
-	if text == present {
+	if d.modifiedText() == present {
 		return time.Now().UTC().Truncate(24 * time.Hour)
+	}
+	return d.FixedModified()
+}
+
+// FixedModified is Modified without the clock: a date of "present" gives zero.
+func (d *Dataset) FixedModified() time.Time {
+	text := d.modifiedText()
+	if text == "" || text == present {
+		return time.Time{}
 	}
 	t, _ := parseDate(text)
 	return t
+}
+
+func (d *Dataset) modifiedText() string {
+	if d.modified != "" {
+		return d.modified
+	}
+	return d.inherited(func(r *rareParts) string { return r.heritableModified })
 }
 
 // Version changes whenever the dataset's entry or the metadata it inherits does.
