@@ -45,7 +45,7 @@ type protocolClient struct {
 func (c protocolClient) ReadAll(ctx context.Context, req fetch.Request, read func(body []byte, from *url.URL) error) error {
 	return withoutURL(c.Do(ctx, Request{
 		Method: req.Method, URL: req.URL, Header: req.Header, Body: req.Body,
-		OneRecord: c.oneRecord, MaxSize: req.MaxSize, Once: req.Once,
+		OneRecord: c.oneRecord, MaxSize: req.MaxSize, Once: req.Once, isPage: true,
 	}, func(resp *Response) error {
 		body, err := resp.Bytes()
 		if err != nil {

@@ -29,6 +29,8 @@ type Request struct {
 	MaxSize int64
 	// Once turns retries off, for a request that is not safe to repeat.
 	Once bool
+
+	isPage bool // of a web folder or a search, which is read whole
 }
 
 // Response is a successful reply. It is an io.Reader of the decompressed body,
@@ -48,11 +50,15 @@ func (r *Response) Read(p []byte) (int, error) {
 		return r.body.Read(p)
 	}
 	if r.decoded == nil { // only the whole body shows whether the charset is true
-		body, err := r.Bytes()
-		if err != nil {
+		const maxConverted = 32 << 20 // a longer one is left as it is
+		head, err := io.ReadAll(io.LimitReader(r.body, maxConverted))
+		if err := cmp.Or(err, r.body.Hold(int64(len(head)))); err != nil {
 			return 0, err
 		}
-		r.decoded = bytes.NewReader(body)
+		if len(head) < maxConverted {
+			head = xmlscan.FromCharset(head, r.charset)
+		}
+		r.decoded = io.MultiReader(bytes.NewReader(head), r.body)
 	}
 	return r.decoded.Read(p)
 }
@@ -89,6 +95,8 @@ func (s *Session) Do(ctx context.Context, req Request, read func(*Response) erro
 	limit, flag := s.network.MaxCatalogSize, "--max-catalog-size"
 	if req.OneRecord {
 		limit, flag = s.network.MaxRecordSize, "--max-record-size"
+	} else if req.isPage {
+		limit = s.maxPageSize
 	}
 	err := s.client.Do(ctx, fetch.Request{
 		Method: req.Method, URL: req.URL, Header: req.Header, Body: req.Body, Once: req.Once,

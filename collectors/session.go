@@ -36,7 +36,8 @@ type Network struct {
 	AllowPrivate bool
 
 	// MaxRecordSize and MaxCatalogSize limit replies after decompression, in
-	// bytes. The defaults are 64 MiB and 512 MiB.
+	// bytes. The defaults are 64 MiB and 512 MiB. Unless MaxCatalogSize is set, a
+	// page of a web folder or of a search may be only a little larger than a record.
 	MaxRecordSize, MaxCatalogSize int64
 	// MaxXMLDepth limits how deep elements nest. The default is 256.
 	MaxXMLDepth int
@@ -46,7 +47,10 @@ type Network struct {
 	Transport http.RoundTripper
 }
 
-const defaultMaxCatalogSize = 512 << 20
+const (
+	defaultMaxCatalogSize   = 512 << 20
+	defaultMaxDAPHeaderSize = 16 << 20
+)
 
 // Pool lets sessions share the per-host limits. The zero value is ready.
 type Pool struct {
@@ -56,12 +60,14 @@ type Pool struct {
 // Session is all that a collector needs from outside: requests that are retried,
 // limited and guarded, and a place to report what it left out.
 type Session struct {
-	source    Source
-	network   Network
-	client    *fetch.Client
-	listeners []func(Decision)
-	progress  Progress
-	has       func(key string) bool
+	source           Source
+	network          Network
+	client           *fetch.Client
+	maxDAPHeaderSize int64
+	maxPageSize      int64 // of a web folder or a search
+	listeners        []func(Decision)
+	progress         Progress
+	has              func(key string) bool
 }
 
 // Open checks the settings of a collector and its network and returns their
@@ -81,10 +87,13 @@ func (p *Pool) Open(collector Collector, network Network) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	maxDAPHeaderSize := cmp.Or(network.MaxRecordSize, defaultMaxDAPHeaderSize)
 	network.MaxRecordSize = cmp.Or(network.MaxRecordSize, fetch.DefaultMaxSize)
+	const envelope = 1 << 20 // around a record that fills a page
+	maxPageSize := cmp.Or(network.MaxCatalogSize, max(network.MaxRecordSize, fetch.DefaultMaxSize)+envelope)
 	network.MaxCatalogSize = cmp.Or(network.MaxCatalogSize, defaultMaxCatalogSize)
 	network.MaxXMLDepth = cmp.Or(network.MaxXMLDepth, xmlscan.DefaultMaxDepth)
-	return &Session{source: source, network: network, client: client}, nil
+	return &Session{source: source, network: network, client: client, maxPageSize: maxPageSize, maxDAPHeaderSize: maxDAPHeaderSize}, nil
 }
 
 // Source returns the collector's description.

@@ -168,7 +168,7 @@ func (l *threddsListing) endpoints() endpoints {
 func (e endpoints) read(ctx context.Context, session *Session, metadata *Metadata) (content build.Content, err error) {
 	switch {
 	case e.Address != dap.Address{}:
-		client := dap.Client{HTTP: session.client, MaxReplySize: session.network.MaxRecordSize, SizeFlag: "--max-record-size"}
+		client := dap.Client{HTTP: session.client, MaxReplySize: session.network.MaxRecordSize, MaxHeaderSize: session.maxDAPHeaderSize, SizeFlag: "--max-record-size"}
 		d, err := client.Describe(ctx, e.Address)
 		if err == nil {
 			content = build.Content{Dataset: *d.Dataset, Extent: d.Extent, Origin: "OPeNDAP (" + d.Protocol + ")", Unread: d.Unread}

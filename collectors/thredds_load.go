@@ -105,7 +105,9 @@ func (l *threddsListing) fetch(ctx context.Context, at *url.URL) (catalog *thred
 	reached = at
 	err = l.session.Do(ctx, Request{URL: at.String()}, func(resp *Response) error {
 		reached = resp.URL
-		catalog, err = thredds.Parse(resp, resp.URL, l.session.Network().MaxXMLDepth)
+		catalog, err = thredds.Parse(resp, resp.URL, thredds.Limits{
+			Depth: l.session.Network().MaxXMLDepth, Size: l.session.Network().MaxCatalogSize, Hold: resp.body.Hold,
+		})
 		return err
 	})
 	return catalog, reached, withoutURL(err)

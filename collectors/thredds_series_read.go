@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/harvest/harvest/internal/memory"
 	"github.com/harvest/harvest/internal/record/build"
 )
 
@@ -106,7 +107,7 @@ func (s *series) read(ctx context.Context, session *Session) (*build.Series, err
 
 func readFiles(ctx context.Context, session *Session, files []seriesFile) ([]build.Content, error) {
 	contents := make([]build.Content, len(files))
-	reads, ctx := errgroup.WithContext(ctx)
+	reads, ctx := errgroup.WithContext(memory.With(ctx, nil)) // each reply is let go as soon as it is read
 	reads.SetLimit(max(session.Workers(), 2))
 	for i, file := range files {
 		reads.Go(func() (err error) {

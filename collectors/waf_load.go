@@ -41,7 +41,7 @@ func (p *folderPage) leadsDown() bool {
 
 // readPage returns a page that breaks off as far as it goes, once retries are used up.
 func readPage(ctx context.Context, session *Session, at *url.URL) (page *folderPage, err error) {
-	err = session.Do(ctx, Request{URL: at.String()}, func(resp *Response) error {
+	err = session.Do(ctx, Request{URL: at.String(), isPage: true}, func(resp *Response) error {
 		page = &folderPage{Page: &webfolder.Page{URL: resp.URL}}
 		// What was taken for a folder without its slash may be a large file.
 		const sniffed = 512
@@ -52,6 +52,9 @@ func readPage(ctx context.Context, session *Session, at *url.URL) (page *folderP
 			return err
 		}
 		body, err := resp.body.Bytes() // undecoded, as a link's bytes are its file's name
+		if err == nil {
+			err = resp.body.Hold(webfolder.SizeOnceRead(body))
+		}
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/memory"
 	"github.com/harvest/harvest/internal/mirror/digest"
 )
 
@@ -26,6 +27,8 @@ const (
 	maxOverflows = 6
 	// maxHeldEntries bounds what is read ahead while the caller is busy.
 	maxHeldEntries = 20_000
+	// maxPending bounds the pages of a host that are known and not yet visited.
+	maxPending = 1_000_000
 )
 
 // page is a parsed catalog or folder listing.
@@ -46,6 +49,8 @@ type branch[P page] struct {
 	started, loaded, abandoned bool
 	page                       P
 	err                        error
+	release                    func() // gives back the page's memory
+	crowdedOut                 bool   // it found no room, and is loaded again when its visit is due
 }
 
 // walker visits a tree of pages, loading ahead on every host at once.
@@ -86,7 +91,7 @@ func (w *walker[P]) walk(ctx context.Context, starts []*url.URL) {
 		if !busy || ctx.Err() != nil {
 			return
 		}
-		if ready != nil && !w.visitNext(ready) {
+		if ready != nil && !w.visitNext(ctx, ready) {
 			return
 		} else if ready != nil {
 			continue
@@ -96,7 +101,9 @@ func (w *walker[P]) walk(ctx context.Context, starts []*url.URL) {
 			host := w.queueOf(b.url)
 			b.loaded = true
 			host.loading--
-			if b.err == nil && !b.abandoned {
+			if b.abandoned {
+				b.drop()
+			} else if b.err == nil {
 				host.held += b.page.entries()
 			}
 		case <-ctx.Done():
@@ -121,8 +128,16 @@ func (w *walker[P]) loadAhead(ctx context.Context, loads *sync.WaitGroup, arriva
 			}
 			b.started = true
 			host.loading++
+			claim := memory.Listings.Tentative()
+			if len(w.hosts) == 1 && len(host.pending) == 1 { // no visit can come before it
+				claim = memory.Listings.Claim()
+			}
 			loads.Go(func() {
-				b.page, b.err = w.load(ctx, b.url, b.parent == nil)
+				w.loadUnder(ctx, claim, b)
+				if b.crowdedOut = claim.IsTentative() && claim.Refused(); b.crowdedOut {
+					b.drop()
+					b.err = memory.ErrNoRoom
+				}
 				select {
 				case arrivals <- b:
 				case <-ctx.Done():
@@ -133,7 +148,18 @@ func (w *walker[P]) loadAhead(ctx context.Context, loads *sync.WaitGroup, arriva
 	return ready, busy
 }
 
-func (w *walker[P]) visitNext(host *hostQueue[P]) (more bool) {
+func (w *walker[P]) loadUnder(ctx context.Context, claim *memory.Claim, b *branch[P]) {
+	b.release = claim.ReleaseWith(ctx)
+	b.page, b.err = w.load(memory.With(ctx, claim), b.url, b.parent == nil)
+}
+
+// drop frees the page, as b lives on as its children's parent.
+func (b *branch[P]) drop() {
+	b.page = *new(P)
+	b.release()
+}
+
+func (w *walker[P]) visitNext(ctx context.Context, host *hostQueue[P]) (more bool) {
 	b := host.pending[len(host.pending)-1]
 	host.pending = host.pending[:len(host.pending)-1]
 	defer func() {
@@ -141,11 +167,15 @@ func (w *walker[P]) visitNext(host *hostQueue[P]) (more bool) {
 			w.finish(b)
 		}
 	}()
-	if b.err != nil {
-		return w.fail(errorAt(b.url.String(), b.err))
+	defer b.drop()
+	if b.crowdedOut {
+		w.loadUnder(ctx, memory.Listings.Claim(), b)
+	} else if b.err == nil {
+		host.held -= b.page.entries()
 	}
-	host.held -= b.page.entries()
-	defer func() { b.page = *new(P) }() // frees the page, as b lives on as its children's parent
+	if b.err != nil {
+		return ctx.Err() == nil && w.fail(errorAt(b.url.String(), b.err))
+	}
 	if reached := b.page.location(); pageKey(reached) != pageKey(b.url) && !w.markKnown(reached, b.level) {
 		w.leaveOut(Duplicate, "", b.url)
 		return true
@@ -167,6 +197,8 @@ func (w *walker[P]) visitNext(host *hostQueue[P]) (more bool) {
 		}
 	case b.level >= w.maxLevels:
 		return w.overflow(host, b)
+	case len(host.pending)+len(links) > maxPending:
+		return w.fail(errorAt(b.url.String(), errors.New("its links were not followed, as more than the limit of a million pages would wait; skip some branches")))
 	default:
 		w.enqueue(b, links)
 	}
@@ -248,6 +280,7 @@ func (w *walker[P]) overflow(host *hostQueue[P], b *branch[P]) (more bool) {
 		p.abandoned = host.overflows == maxOverflows || p.isBelow(top)
 		if p.abandoned && p.loaded && p.err == nil {
 			host.held -= p.page.entries()
+			p.drop()
 		}
 		return p.abandoned
 	})

@@ -2,6 +2,7 @@ package downloader
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/harvest/harvest/internal/fetch"
 )
@@ -9,6 +10,10 @@ import (
 // maxQueued is how many bytes of listed records may wait. Beyond it the listing
 // waits too, so that a slow server, disk or modifier cannot fill memory.
 const maxQueued = 48 << 20
+
+// allQueued is the weight of the queues of all sources. Past twice maxQueued, each
+// keeps only enough for its workers.
+var allQueued atomic.Int64
 
 // queue runs jobs in one lane for each host, so that a slow host holds up only
 // its own.
@@ -18,6 +23,8 @@ type queue struct {
 	weight  int
 	lanes   map[string]*lane
 	running sync.WaitGroup
+	// active bounds the jobs under way, each with its buffers, however many hosts there are.
+	active chan struct{}
 }
 
 type lane struct {
@@ -31,7 +38,7 @@ type job struct {
 }
 
 func newQueue() *queue {
-	q := &queue{lanes: map[string]*lane{}}
+	q := &queue{lanes: map[string]*lane{}, active: make(chan struct{}, fetch.MaxWorkers)}
 	q.room.L = &q.mu
 	return q
 }
@@ -48,6 +55,7 @@ func (q *queue) add(url string, width, weight int, do func()) {
 		q.lanes[host] = l
 	}
 	l.jobs, q.weight = append(l.jobs, job{weight, do}), q.weight+weight
+	allQueued.Add(int64(weight))
 	if l.workers < width {
 		l.workers++
 		q.running.Go(func() { q.work(l) })
@@ -61,7 +69,10 @@ func (q *queue) work(l *lane) {
 		next := l.jobs[0]
 		l.jobs[0], l.jobs = job{}, l.jobs[1:]
 		q.mu.Unlock()
+		q.active <- struct{}{}
 		next.do()
+		<-q.active
+		allQueued.Add(-int64(next.weight))
 		q.mu.Lock()
 		q.weight -= next.weight
 		q.room.Signal()
@@ -72,7 +83,7 @@ func (q *queue) work(l *lane) {
 func (q *queue) waitForRoom() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for q.weight > maxQueued {
+	for q.weight > maxQueued || q.weight > maxQueued/32 && allQueued.Load() > 2*maxQueued {
 		q.room.Wait()
 	}
 }

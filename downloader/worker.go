@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/harvest/harvest/collectors"
+	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/memory"
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/plan"
 	"github.com/harvest/harvest/internal/mirror/state"
@@ -61,33 +65,86 @@ func (w *worker) loadSize() int {
 	return cautious
 }
 
+// load handles a batch. Records that find no room in memory are asked for again in
+// halves, and at last one by one, each in its turn.
 func (w *worker) load(items []*item) (differs bool) {
-	refs := make([]collectors.Ref, len(items))
-	for i, it := range items {
-		refs[i], it.requested = it.ref, time.Now()
-	}
-	results := refs[0].Loader.Load(w.ctx, refs)
-	for i, it := range items {
-		loaded := collectors.Loaded{Err: errors.New("the loader gave no result")}
-		if i < len(results) {
-			loaded, results[i] = results[i], collectors.Loaded{}
+	claim := memory.Replies.Tentative()
+	var again []*item
+	for it, loaded := range w.ask(items, claim) {
+		if loaded.Err != nil && claim.Refused() {
+			again = append(again, it)
+		} else {
+			differs = w.accept(it, loaded) || differs
 		}
-		w.loadedBytes.Add(int64(len(loaded.Content)))
-		w.loadedRecords.Add(1)
-		differs = w.accept(it, loaded) || differs
+	}
+	claim.Release()
+	if len(again) == 1 {
+		return w.loadInTurn(again) || differs
+	}
+	for half := range slices.Chunk(again, max((len(again)+1)/2, 1)) {
+		differs = w.load(half) || differs
 	}
 	return differs
 }
 
-func (w *worker) accept(it *item, loaded collectors.Loaded) (differs bool) {
-	if loaded.Err != nil {
-		return w.fail(it, loaded.Err)
+func (w *worker) loadInTurn(one []*item) (differs bool) {
+	claim := memory.Replies.Tentative()
+	defer claim.Release()
+	if err := claim.TakeTurn(w.ctx); err != nil {
+		return w.fail(one[0], err)
 	}
-	content, err := iso.Parse(loaded.Content, w.Network.MaxXMLDepth)
+	for it, loaded := range w.ask(one, claim) {
+		differs = w.acceptUnder(claim, it, loaded)
+	}
+	return differs
+}
+
+// ask returns what the Loader gives for each item, and keeps none that has been passed on.
+func (w *worker) ask(items []*item, claim *memory.Claim) iter.Seq2[*item, collectors.Loaded] {
+	refs := make([]collectors.Ref, len(items))
+	for i, it := range items {
+		refs[i], it.requested = it.ref, time.Now()
+	}
+	results := refs[0].Loader.Load(memory.With(w.ctx, claim), refs)
+	return func(yield func(*item, collectors.Loaded) bool) {
+		for i, it := range items {
+			loaded := collectors.Loaded{Err: errors.New("the loader gave no result")}
+			if i < len(results) {
+				loaded, results[i] = results[i], collectors.Loaded{}
+			}
+			w.loadedBytes.Add(int64(len(loaded.Content)))
+			w.loadedRecords.Add(1)
+			if !yield(it, loaded) {
+				return
+			}
+		}
+	}
+}
+
+func (w *worker) accept(it *item, loaded collectors.Loaded) (differs bool) {
+	claim := memory.Replies.Claim()
+	defer claim.Release()
+	return w.acceptUnder(claim, it, loaded)
+}
+
+func (w *worker) acceptUnder(claim *memory.Claim, it *item, loaded collectors.Loaded) (differs bool) {
+	if err := cmp.Or(loaded.Err, claim.Reserve(w.ctx, memory.ToEdit(loaded.Content))); err != nil {
+		return w.fail(it, err)
+	}
+	content, err := w.parse(loaded.Content)
 	if err != nil {
 		return w.fail(it, err)
 	}
 	return w.modify(it, content, collectors.Validators{})
+}
+
+// parse also holds a record that grows in conversion to the size limit, as its file will be.
+func (w *worker) parse(body []byte) (*iso.Record, error) {
+	content, err := iso.Parse(body, w.Network.MaxXMLDepth)
+	if limit := w.session.Network().MaxRecordSize; err == nil && int64(len(content.Bytes)) > max(limit, int64(len(body))) {
+		return nil, fmt.Errorf("as UTF-8, %w", &fetch.TooLargeError{Limit: limit, Flag: "--max-record-size"})
+	}
+	return content, err
 }
 
 func (w *worker) download(it *item) (differs bool) {
@@ -96,9 +153,11 @@ func (w *worker) download(it *item) (differs bool) {
 	if it.Current {
 		known = collectors.Validators{ETag: it.Entry.ETag, LastModified: it.Entry.LastModified}
 	}
+	claim := memory.Replies.Claim()
+	defer claim.Release()
 	var content *iso.Record
-	validators, err := w.session.Obtain(w.ctx, it.ref, known, func(body []byte) (err error) {
-		content, err = iso.Parse(body, w.Network.MaxXMLDepth)
+	validators, err := w.session.Obtain(memory.With(w.ctx, claim), it.ref, known, func(body []byte) (err error) {
+		content, err = w.parse(body)
 		return err
 	})
 	switch {

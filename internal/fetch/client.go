@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/harvest/harvest/internal/memory"
 )
 
 // The defaults of a Config.
@@ -126,6 +128,8 @@ type Request struct {
 	Once     bool   // do not retry: the request is not safe to repeat, or is only a probe
 	// IsLasting, if set, picks out the failures that another try would only repeat.
 	IsLasting func(error) bool
+
+	allowance *allowance
 }
 
 // attempt is one try of a request.
@@ -144,10 +148,17 @@ const shortTryDivisor = 4
 // Do tries again after 429, 5xx, a timeout or a broken connection, and when
 // read returns an error matching io.ErrUnexpectedEOF; so read may be called more
 // than once. Errors give the cause and leave the URL to the caller.
+//
+// The reply counts against the [memory.Claim] of ctx, or else against one that ends with Do.
 func (c *Client) Do(ctx context.Context, req Request, read func(*Response) error) error {
 	target, err := ParseURL(req.URL)
 	if err != nil {
 		return err
+	}
+	claim := memory.From(ctx)
+	if claim == nil {
+		claim = memory.Replies.Claim()
+		defer claim.Release()
 	}
 	schedule := backoff.ExponentialBackOff{
 		InitialInterval: c.config.RetryWait, RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: time.Minute,
@@ -160,7 +171,7 @@ func (c *Client) Do(ctx context.Context, req Request, read func(*Response) error
 		if timedOut != nil {
 			try.timeout /= shortTryDivisor
 		}
-		err := c.followRedirects(ctx, req, target, try, read)
+		err := withinBudget(ctx, claim, req, func(req Request) error { return c.followRedirects(ctx, req, target, try, read) })
 		if is[*timeoutError](err) {
 			if timedOut != nil {
 				return struct{}{}, backoff.Permanent(timedOut)

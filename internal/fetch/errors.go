@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/harvest/harvest/internal/fetch/reply"
+	"github.com/harvest/harvest/internal/memory"
 )
 
 // StatusError reports a reply whose status is no success.
@@ -46,7 +47,8 @@ func Status(err error) int {
 // Unreachable reports whether err means that no whole reply came, as opposed
 // to a reply that refuses.
 func Unreachable(err error) bool {
-	return is[*transientError](err) || is[*timeoutError](err) || is[*hostDownError](err) || is[*permanentError](err)
+	return is[*transientError](err) || is[*timeoutError](err) || is[*hostDownError](err) || is[*permanentError](err) ||
+		errors.Is(err, memory.ErrNoRoom)
 }
 
 // NoSuchHost reports whether DNS has said that the host does not exist.

@@ -33,6 +33,7 @@ type Response struct {
 	maxSize    int64
 	sizeFlag   string
 	size       int64
+	allowance  *allowance
 	release    func() // frees the host's slot, so that checking a body does not hold it
 }
 
@@ -40,7 +41,7 @@ func newResponse(ctx context.Context, req Request, target *url.URL, reply *http.
 	r := &Response{
 		URL: Bare(target), Status: reply.StatusCode, Header: reply.Header,
 		raw: &watchedReader{ctx, reply.Body, watch}, length: reply.ContentLength,
-		maxSize: cmp.Or(req.MaxSize, DefaultMaxSize), sizeFlag: req.SizeFlag, release: release,
+		maxSize: cmp.Or(req.MaxSize, DefaultMaxSize), sizeFlag: req.SizeFlag, allowance: req.allowance, release: release,
 	}
 	if !strings.HasSuffix(strings.ToLower(reply.Header.Get("Content-Encoding")), "gzip") {
 		r.body = r.raw
@@ -91,10 +92,28 @@ func decodingError(err error) error {
 	return err
 }
 
-// Bytes reads the whole body.
+// Bytes reads the whole body, and then waits until there is room in memory to parse it.
 func (r *Response) Bytes() ([]byte, error) {
+	body, err := r.readWhole()
+	if err == nil {
+		err = r.allowance.makeRoomToParse(body)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return body, nil
+}
+
+// Hold counts n bytes that the reader keeps of the reply against the memory budget.
+// The reader must return any error, so that the request can be made again.
+func (r *Response) Hold(n int64) error { return r.allowance.grow(n) }
+
+func (r *Response) readWhole() ([]byte, error) {
 	if r.body != io.Reader(r.raw) || r.length <= 0 || r.length > r.maxSize {
 		return r.readUnsized()
+	}
+	if err := r.allowance.grow(r.length); err != nil {
+		return nil, err
 	}
 	body := make([]byte, r.length)
 	if _, err := io.ReadFull(r, body); err != nil {
@@ -110,12 +129,12 @@ func (r *Response) readUnsized() ([]byte, error) {
 	for size := 0; size < len(buffer); {
 		n, err := r.Read(buffer[size:])
 		if size += n; err == io.EOF {
-			return bytes.Clone(buffer[:size]), nil
+			return bytes.Clone(buffer[:size]), r.allowance.grow(int64(size))
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	return io.ReadAll(io.MultiReader(bytes.NewReader(buffer[:]), r))
+	return io.ReadAll(heldReader{io.MultiReader(bytes.NewReader(buffer[:]), r), r.allowance})
 }
 
 // TooLargeError reports a reply past its size limit.

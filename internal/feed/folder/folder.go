@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/memory"
 	"github.com/harvest/harvest/internal/mirror/disk"
 	"github.com/harvest/harvest/internal/record/iso"
 )
@@ -51,6 +52,7 @@ type Entry struct {
 	reader    *Reader
 	previewed bool // it is in the reader's Preview
 	buffer    *bytes.Buffer
+	claim     *memory.Claim
 }
 
 // ErrTooLarge is wrapped by the error for a file over the size limit.
@@ -68,7 +70,7 @@ func (r *Reader) Walk(ctx context.Context, visit func(Entry) error) error {
 			var buffer bytes.Buffer
 			for e := range entries {
 				if e.reader, e.buffer = r, &buffer; e.describe() {
-					err = visit(e)
+					err = visitWithinBudget(e, visit)
 				}
 				if err != nil || ctx.Err() != nil {
 					break
@@ -121,6 +123,30 @@ func (r *Reader) Walk(ctx context.Context, visit func(Entry) error) error {
 	}
 	close(entries)
 	return cmp.Or(group.Wait(), err)
+}
+
+func visitWithinBudget(e Entry, visit func(Entry) error) error {
+	const maxReusedBuffer = 4 << 20
+	if e.Size > maxReusedBuffer {
+		e.buffer = new(bytes.Buffer)
+	}
+	claim := memory.Files.Claim()
+	defer claim.Release()
+	return visit(e.Under(claim))
+}
+
+// Under returns the entry with a claim, on which Read waits for room in memory.
+// The entries of a walk have one.
+func (e Entry) Under(claim *memory.Claim) Entry {
+	e.claim = claim
+	return e
+}
+
+// reserve needs no context, as the holders of the room give it up when theirs ends.
+func (e Entry) reserve(n int64) {
+	if e.claim != nil {
+		_ = e.claim.Reserve(context.Background(), n)
+	}
 }
 
 // Check reports a path that is missing or is no folder.
@@ -184,11 +210,13 @@ func (e Entry) Read() (*iso.Record, []byte, error) {
 		return nil, nil, WithoutPath(err)
 	}
 	defer file.Close()
+	e.reserve(e.Size)
 	e.buffer.Reset()
 	e.buffer.Grow(int(e.Size) + bytes.MinRead)
 	if _, err := e.buffer.ReadFrom(io.LimitReader(file, limit)); err != nil {
 		return nil, nil, WithoutPath(err)
 	}
+	e.reserve(memory.ToEdit(e.buffer.Bytes()))
 	record, err := iso.Parse(e.buffer.Bytes(), e.reader.MaxDepth)
 	return record, e.buffer.Bytes(), err
 }

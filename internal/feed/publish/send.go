@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/harvest/harvest/internal/fetch"
+	"github.com/harvest/harvest/internal/memory"
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/record/iso"
 	"github.com/harvest/harvest/internal/record/rules"
@@ -92,9 +93,11 @@ type outgoing struct {
 
 // send reports what becomes of each candidate, and returns an error only if the run must stop.
 func (r *run) send(ctx context.Context, batch []candidate, why occasion) error {
+	claim := memory.Files.Claim()
+	defer claim.Release()
 	var records []*outgoing
 	for _, c := range batch {
-		o, err := r.load(c, why)
+		o, err := r.load(c, why, claim)
 		switch {
 		case o != nil && r.target.DryRun:
 			r.delivered(o, expectedAction(o.before))
@@ -121,8 +124,8 @@ func (r *run) send(ctx context.Context, batch []candidate, why occasion) error {
 }
 
 // load returns nil for a record that is unchanged, or that it has reported as not to be sent.
-func (r *run) load(c candidate, why occasion) (*outgoing, error) {
-	f := r.reader.File(c.file)
+func (r *run) load(c candidate, why occasion, claim *memory.Claim) (*outgoing, error) {
+	f := r.reader.File(c.file).Under(claim)
 	record, data, err := f.Read()
 	if err == nil && keyOf(record.Identifier) != c.key {
 		err = errors.New("the file's identifier changed during the run")

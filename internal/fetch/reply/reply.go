@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"html"
 	"regexp"
@@ -75,10 +76,16 @@ func Parse(body []byte, wanted string, roots ...string) (*xmlquery.Node, error) 
 	return root, nil
 }
 
+// maxNodes bounds the tree of a reply. Real ones have some thousands.
+const maxNodes = 1_000_000
+
 func parse(body []byte) (*xmlquery.Node, error) {
 	text, err := xmlscan.ToUTF8(body)
 	if err != nil {
 		return nil, err
+	}
+	if bytes.Count(text, []byte("<"))+bytes.Count(text, []byte("=")) > maxNodes {
+		return nil, errors.New("the reply has more than the limit of a million tags and attributes; check the URL")
 	}
 	if err := xmlscan.Check(text, 0); err != nil {
 		return nil, err

@@ -38,9 +38,12 @@ type copied struct {
 	index uint32
 }
 
-// maxElements keeps an outline small beside a document of tiny elements. Real
-// ones have over 32 bytes for each.
-func maxElements(size int) int { return 2<<20 + size/32 }
+// An element takes about as much of a tree as this many attributes, texts or comments.
+const elementWeight = 3
+
+// maxWeight keeps the outline and the tree of a document of tiny parts from filling
+// the memory. Real ones have over 10 bytes for each unit.
+func maxWeight(size int) int { return max(6<<20, size/9) }
 
 // outliner builds an Outline.
 type outliner struct {
@@ -55,15 +58,15 @@ func read(data []byte, maxDepth int, earlier *Outline, copies []copied) (*Outlin
 	}
 	s := FromBytes(data, maxDepth)
 	defer s.Close()
-	limit, tags := maxElements(len(data)), bytes.Count(data, []byte("<"))
-	o := outliner{&Outline{Data: data, maxDepth: maxDepth, places: make([]place, 0, min(tags/2+tags/16+8, limit))}, map[string]uint32{}}
+	limit, tags := maxWeight(len(data)), bytes.Count(data, []byte("<"))
+	o := outliner{&Outline{Data: data, maxDepth: maxDepth, places: make([]place, 0, min(tags/2+tags/16+8, limit/elementWeight))}, map[string]uint32{}}
 	open := make([]int, 0, 32)
-	for s.Scan() {
+	for weight := 0; s.Scan(); {
 		switch s.kind {
+		default:
+			weight++
 		case Start:
-			if len(o.places) >= limit {
-				return nil, fmt.Errorf("the XML has more than the limit of %d elements for its size", limit)
-			}
+			weight += elementWeight + len(s.attrs)
 			open = append(open, len(o.places))
 			o.add(s)
 			if len(copies) > 0 && copies[0].at == s.to {
@@ -73,6 +76,10 @@ func read(data []byte, maxDepth int, earlier *Outline, copies []copied) (*Outlin
 		case End:
 			p := &o.places[open[len(open)-1]]
 			p.insideTo, p.to, p.next, open = uint32(s.from), uint32(s.to), uint32(len(o.places)), open[:len(open)-1]
+		}
+		if weight > limit {
+			return nil, fmt.Errorf("the XML has more than the limit of %d elements for its size, with %d attributes or texts counted as one",
+				limit/elementWeight, elementWeight)
 		}
 	}
 	if len(o.places) == 0 {

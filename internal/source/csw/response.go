@@ -80,7 +80,9 @@ func (c *Client) parse(body []byte, shape response) (Page, error) {
 			if total, err := strconv.Atoi(strings.TrimSpace(s.Attr("", "numberOfRecordsMatched"))); err == nil {
 				page.Total = total
 			}
-			page.Items = c.results(s, body)
+			if page.Items = c.results(s, body); len(page.Items) > maxResults {
+				return Page{}, fmt.Errorf("the reply holds more than the limit of %d records", maxResults)
+			}
 		}
 	}
 	if err := s.Err(); err != nil {
@@ -96,11 +98,14 @@ func (c *Client) parse(body []byte, shape response) (Page, error) {
 	return page, nil
 }
 
+// maxResults is more than any page that is asked for, and keeps tiny elements from filling the memory.
+const maxResults = 50_000
+
 // results reads the children of the element that has just started. A fault is
 // left in the scanner.
 func (c *Client) results(s *xmlscan.Scanner, body []byte) (results []Result) {
 	returned, _ := strconv.Atoi(strings.TrimSpace(s.Attr("", "numberOfRecordsReturned"))) // zero if it is not stated
-	for s.Scan() && s.Kind() != xmlscan.End {
+	for len(results) <= maxResults && s.Scan() && s.Kind() != xmlscan.End {
 		switch s.Kind() {
 		case xmlscan.Start:
 			root := string(s.Name())

@@ -25,6 +25,8 @@ type Client struct {
 	// MaxReplySize limits each reply, and SizeFlag names the flag that raises it.
 	MaxReplySize int64
 	SizeFlag     string
+	// MaxHeaderSize, if set, takes its place for replies without values, which take far more once parsed.
+	MaxHeaderSize int64
 }
 
 // Address holds a dataset's URLs, without a suffix such as ".das". One may be empty.

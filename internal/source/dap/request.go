@@ -31,6 +31,9 @@ func get[T any](ctx context.Context, r *remote, suffix, query string, isLasting 
 		URL:    strings.TrimSuffix(path+suffix+"?"+strings.Trim(query+"&"+ownQuery, "&"), "?"),
 		Header: http.Header{"Accept": {"*/*"}}, MaxSize: r.MaxReplySize, SizeFlag: r.SizeFlag, IsLasting: isLasting,
 	}
+	if suffix != ".dods" && suffix != ".dap" && r.MaxHeaderSize > 0 {
+		req.MaxSize = r.MaxHeaderSize
+	}
 	brokeAt := -1
 	err = r.HTTP.Do(ctx, req, func(resp *fetch.Response) error {
 		r.isPydap = strings.HasPrefix(resp.Header.Get("OPeNDAP-Server")+resp.Header.Get("XDODS-Server"), "pydap")

@@ -185,6 +185,10 @@ func decodeJSON[T any](body []byte, wanted string, into *T) error {
 	if text[0] != '{' {
 		return reply.Unexpected(body, wanted)
 	}
+	const maxValues = 1_000_000 // as each may take a hundred times its size
+	if bytes.Count(text, []byte(",")) > maxValues {
+		return fmt.Errorf("cannot read %s: it has more than the limit of a million values", wanted)
+	}
 	err := json.NewDecoder(bytes.NewReader(text)).Decode(into)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("the JSON is cut off (%w)", err)

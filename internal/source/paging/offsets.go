@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"iter"
 	"sync"
+
+	"github.com/harvest/harvest/internal/memory"
 )
 
 const (
@@ -47,11 +49,19 @@ type window[T Item] struct {
 	start, end int
 	// pages has room for one, so that a window of large items is never held
 	// whole. The fields below may be read once it is closed.
-	pages chan Page[T]
+	pages chan heldPage[T]
+	// due is closed when the windows before this one have been read.
+	due chan struct{}
 
 	faults        []error
 	lost          int
 	failuresInRow int
+}
+
+// heldPage is a page, and what gives back its memory.
+type heldPage[T Item] struct {
+	Page[T]
+	release func()
 }
 
 // All yields the items of first, which may hold just the total, and then those
@@ -114,7 +124,7 @@ func (o Offsets[T]) walk(ctx context.Context, first, page Page[T], start int, co
 func (o Offsets[T]) readAhead(ctx context.Context, first Page[T], start, last int, workers *sync.WaitGroup, queue chan<- *window[T]) {
 	defer close(queue)
 	for start <= last && ctx.Err() == nil {
-		w := &window[T]{start: start, end: min(start+o.width(first), last+1), pages: make(chan Page[T], 1)}
+		w := &window[T]{start: start, end: min(start+o.width(first), last+1), pages: make(chan heldPage[T], 1), due: make(chan struct{})}
 		start = w.end
 		select {
 		case queue <- w:
@@ -144,7 +154,7 @@ func (o Offsets[T]) width(first Page[T]) int {
 // of capping the page, that repeats items but never skips one.
 func (o Offsets[T]) fill(ctx context.Context, w *window[T], start, end int) {
 	for start < end && w.failuresInRow < maxFailuresInRow {
-		page, err := o.Fetch(ctx, start, end-start)
+		page, err := o.fetchAhead(ctx, w, start, end-start)
 		switch {
 		case err == nil && len(page.Items) > 0:
 			select {
@@ -164,6 +174,25 @@ func (o Offsets[T]) fill(ctx context.Context, w *window[T], start, end int) {
 			w.faults = append(w.faults, fmt.Errorf("%s of the listing: %w", positions(start, end), cmp.Or(err, errEmpty)))
 			w.lost += end - start
 			return
+		}
+	}
+}
+
+// fetchAhead asks again for a page that finds no room in memory, once it is the next to be read.
+func (o Offsets[T]) fetchAhead(ctx context.Context, w *window[T], start, count int) (heldPage[T], error) {
+	for claim := memory.Listings.Tentative(); ; claim = memory.Listings.Claim() {
+		release := claim.ReleaseWith(ctx)
+		page, err := o.Fetch(memory.With(ctx, claim), start, count)
+		crowdedOut := claim.IsTentative() && claim.Refused()
+		if !crowdedOut && err == nil && len(page.Items) > 0 {
+			return heldPage[T]{page, release}, nil
+		}
+		if release(); !crowdedOut {
+			return heldPage[T]{}, err
+		}
+		select {
+		case <-w.due:
+		case <-ctx.Done():
 		}
 	}
 }
@@ -203,8 +232,10 @@ func (o Offsets[T]) drain(queue <-chan *window[T], count *counter[T]) bool {
 }
 
 func (w *window[T]) report(count *counter[T]) (more bool) {
+	close(w.due)
 	for page := range w.pages {
-		if _, more := count.add(page); !more {
+		_, more := count.add(page.Page)
+		if page.release(); !more {
 			return false
 		}
 	}

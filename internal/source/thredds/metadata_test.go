@@ -13,7 +13,7 @@ import (
 func datasetsIn(t *testing.T, body string) []*Dataset {
 	t.Helper()
 	document := `<catalog xmlns="` + catalogSpace + `" xmlns:xlink="` + xlinkSpace + `">` + body + `</catalog>`
-	catalog, err := Parse(strings.NewReader(document), &url.URL{Scheme: "http", Host: "tds.test", Path: "/thredds/catalog.xml"}, 64)
+	catalog, err := Parse(strings.NewReader(document), &url.URL{Scheme: "http", Host: "tds.test", Path: "/thredds/catalog.xml"}, Limits{Depth: 64})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -25,7 +25,7 @@ const (
 
 // Parse reads a catalog as it streams in, keeping only what harvesting needs.
 // location is the URL reached after redirects.
-func Parse(r io.Reader, location *url.URL, maxDepth int) (*Catalog, error) {
+func Parse(r io.Reader, location *url.URL, limits Limits) (*Catalog, error) {
 	buffered := bufio.NewReaderSize(r, headSize)
 	head, err := buffered.Peek(headSize)
 	if err != nil && err != io.EOF {
@@ -37,7 +37,7 @@ func Parse(r io.Reader, location *url.URL, maxDepth int) (*Catalog, error) {
 		return nil, err
 	}
 	p := &parser{catalog: &Catalog{URL: location, base: location}}
-	p.Scanner = xmlscan.New(&limitedInput{Reader: text, parser: p}, maxDepth)
+	p.Scanner = xmlscan.New(&limitedInput{Reader: text, Limits: limits, parser: p}, limits.Depth)
 	defer p.Close()
 	for p.Scan() {
 		if p.Kind() != xmlscan.Start {
@@ -67,6 +67,8 @@ type parser struct {
 	catalog *Catalog
 	hash    uint64 // of the tokens read since it was last set
 	buffer  []byte
+	// overhead estimates the memory that the catalog takes beside its text.
+	overhead int64
 }
 
 func (p *parser) is(local string) bool { return string(p.Local()) == local && p.inCatalogSpace() }
@@ -80,6 +82,9 @@ func (p *parser) inCatalogSpace() bool {
 func (p *parser) next() bool {
 	if !p.Scan() {
 		return false
+	}
+	if p.Kind() == xmlscan.Start {
+		p.overhead += elementSize
 	}
 	if raw := p.Raw(); p.Kind() != xmlscan.End && (p.Kind() != xmlscan.Text || len(bytes.TrimSpace(raw)) > 0) {
 		p.hash = xxh3.HashSeed(raw, p.hash)
@@ -139,6 +144,7 @@ func (p *parser) readMember(parent *Dataset) (isChild bool) {
 
 // readRef takes href and title in any namespace, as catalogs written by hand get xlink's wrong.
 func (p *parser) readRef(parent *Dataset) CatalogRef {
+	p.overhead += refSize + int64(len(p.catalog.base.Path))
 	ref := CatalogRef{id: p.Attr("", "ID"), parent: parent, lacksHref: true}
 	for _, attr := range p.Attrs() {
 		switch string(attr.Local) {
@@ -153,6 +159,7 @@ func (p *parser) readRef(parent *Dataset) CatalogRef {
 }
 
 func (p *parser) readService() *service {
+	p.overhead += serviceSize
 	s := &service{name: p.Attr("", "name"), serviceType: p.Attr("", "serviceType"), base: p.Attr("", "base"), suffix: p.Attr("", "suffix")}
 	for depth := p.Depth(); p.nextChild(depth); {
 		if p.is("service") {
@@ -178,6 +185,7 @@ func (p *parser) readDataset(parent *Dataset) {
 	d.entry = xxh3.Hash(p.Raw())
 	for depth := p.Depth(); ; {
 		if p.hash = 0; !p.nextChild(depth) {
+			p.overhead += d.overhead()
 			return
 		}
 		if p.readMember(d) {

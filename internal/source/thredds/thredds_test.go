@@ -17,7 +17,7 @@ var location = &url.URL{Scheme: "http", Host: "h", Path: "/t/catalog.xml"}
 
 func parse(t *testing.T, at *url.URL, members string) *thredds.Catalog {
 	t.Helper()
-	catalog, err := thredds.Parse(strings.NewReader(head+members+"</catalog>"), at, 0)
+	catalog, err := thredds.Parse(strings.NewReader(head+members+"</catalog>"), at, thredds.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -149,7 +149,7 @@ func TestParseSaysWhatArrived(t *testing.T) {
 		`<!DOCTYPE catalog [<!ENTITY a "b">]>` + head:          "entities are never expanded",
 		head + strings.Repeat("<dataset>", 300) + "</catalog>": "256",
 	} {
-		if _, err := thredds.Parse(strings.NewReader(body), location, 0); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := thredds.Parse(strings.NewReader(body), location, thredds.Limits{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: error = %v, want %q in it", body, err, want)
 		}
 	}
@@ -158,7 +158,7 @@ func TestParseSaysWhatArrived(t *testing.T) {
 func TestEveryCutIsWorthARetry(t *testing.T) {
 	whole := head + `<service name="a"/><dataset name="b">` + heritable(modified("2024")) + `</dataset></catalog>`
 	for n := range len(whole) {
-		if _, err := thredds.Parse(strings.NewReader(whole[:n]), location, 0); !errors.Is(err, io.ErrUnexpectedEOF) {
+		if _, err := thredds.Parse(strings.NewReader(whole[:n]), location, thredds.Limits{}); !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Errorf("%q: error = %v", whole[:n], err)
 		}
 	}
@@ -167,7 +167,7 @@ func TestEveryCutIsWorthARetry(t *testing.T) {
 func TestAnEndlessTextIsRefused(t *testing.T) {
 	location, _ := url.Parse("http://example.org/catalog.xml")
 	body := head + strings.Repeat(" ", 40<<20)
-	if _, err := thredds.Parse(strings.NewReader(body), location, 0); err == nil || !strings.Contains(err.Error(), "limit of 16 MiB") {
+	if _, err := thredds.Parse(strings.NewReader(body), location, thredds.Limits{}); err == nil || !strings.Contains(err.Error(), "limit of 16 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

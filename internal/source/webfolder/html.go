@@ -3,6 +3,7 @@ package webfolder
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"net/http"
 	"net/url"
 	"path"
@@ -36,10 +37,24 @@ type document struct {
 // listingTitle matches that of Apache and nginx, of Python and Tomcat, and of IIS.
 var listingTitle = regexp.MustCompile(`(?i)^\s*(index of /|directory listing for |[\w.-]+ - /)`)
 
+// SizeOnceRead estimates the most memory that reading a page takes. Every link
+// has an equals sign, or in a bucket a Key.
+func SizeOnceRead(body []byte) int64 {
+	const perLink, perKey = 512, 4096
+	return int64(2*len(body) + perLink*bytes.Count(body, []byte("=")) + perKey*bytes.Count(body, []byte("<Key>")))
+}
+
+// maxLinks keeps a page of tiny links from filling the memory. Real ones have over 100 bytes for each.
+func maxLinks(pageSize int) int { return max(500_000, pageSize/100) }
+
 // ReadHTML reads a page that was served from at, with that header.
 func ReadHTML(body []byte, at *url.URL, header http.Header) *Page {
 	doc := scan(body)
 	page := &Page{URL: at, Title: doc.title, Marked: doc.marked, AsksForPassword: doc.hasPassword, Closed: doc.pageClosed}
+	if limit := maxLinks(len(body)); len(doc.anchors) > limit {
+		page.Incomplete = fmt.Errorf("the page has more than the limit of %d links for its size", limit)
+		return page
+	}
 	page.FromBucket = header.Get("X-Amz-Request-Id") != ""
 	base, err := fetch.Resolve(at, doc.base)
 	if err != nil {
@@ -128,7 +143,7 @@ func scan(body []byte) *document {
 		}
 		afterFrom = len(doc.prose)
 	}
-	for {
+	for len(doc.anchors) <= maxLinks(len(body)) {
 		switch token := tokens.Next(); token {
 		case html.ErrorToken:
 			endAnchor()
@@ -182,6 +197,7 @@ func scan(body []byte) *document {
 			}
 		}
 	}
+	return doc
 }
 
 func (doc *document) readText(inside atom.Atom, text []byte) {
