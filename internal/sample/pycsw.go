@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"compress/gzip"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -35,6 +36,9 @@ type PycswOptions struct {
 	// or updated; an error refuses it with the error's text.
 	Transactions bool
 	Refuse       func(Entry) error
+	// NoPropertyUpdates fails an Update by RecordProperty, as a database does that
+	// lacks pycsw's own functions.
+	NoPropertyUpdates bool
 }
 
 // Pycsw is a pycsw server. It answers on any path.
@@ -43,6 +47,8 @@ type Pycsw struct {
 	options     PycswOptions
 	csw         csw
 	transaction sync.Mutex
+	mixed       map[string]bool // see MixedText
+	batched     bool            // the current transaction has several records
 }
 
 // NewPycsw returns an empty server.
@@ -134,6 +140,7 @@ func (p *Pycsw) transact(buf *bytes.Buffer, request *cswRequest) *exception {
 	p.transaction.Lock()
 	defer p.transaction.Unlock()
 
+	p.batched = len(request.root.FindElements("*/*/identificationInfo")) > 1
 	actions := []struct {
 		path, total string
 		apply       func(*etree.Element) (int, *exception)
@@ -158,6 +165,34 @@ func (p *Pycsw) transact(buf *bytes.Buffer, request *cswRequest) *exception {
 	return nil
 }
 
+// MixedText returns the identifiers of the records that a search would also find by the
+// words of others. pycsw indexes all the text of a transaction for each record in it,
+// until an Update by RecordProperty makes it read the stored record.
+func (p *Pycsw) MixedText() []string {
+	p.transaction.Lock()
+	defer p.transaction.Unlock()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.mixed)), func(id string) bool { return !p.mixed[id] })
+}
+
+func (p *Pycsw) noteText(identifier string, mixed bool) {
+	if p.mixed == nil {
+		p.mixed = map[string]bool{}
+	}
+	p.mixed[identifier] = mixed
+}
+
+// updateProperty knows no property to change, and only counts and indexes the records.
+func (p *Pycsw) updateProperty(action *etree.Element) (int, *exception) {
+	if p.options.NoPropertyUpdates {
+		return 0, failure("update", "Transaction (update) failed: Cannot commit to repository.")
+	}
+	found, x := p.matching(action)
+	for _, e := range found {
+		p.noteText(e.UUID, false)
+	}
+	return len(found), x
+}
+
 func (p *Pycsw) insert(record *etree.Element) (int, *exception) {
 	e, x := p.accept(record)
 	switch {
@@ -169,6 +204,7 @@ func (p *Pycsw) insert(record *etree.Element) (int, *exception) {
 		return 0, refusal("UNIQUE constraint failed: records.identifier")
 	}
 	p.Put(e)
+	p.noteText(e.UUID, p.batched)
 	return 1, nil
 }
 
@@ -181,6 +217,8 @@ func (p *Pycsw) update(action *etree.Element) (int, *exception) {
 		if found, x := p.matching(action); len(found) == 0 {
 			return 0, x
 		}
+	case action.SelectElement("RecordProperty") != nil:
+		return p.updateProperty(action)
 	case len(children) != 1: // taken for a change of properties, of which there are none
 		return 0, nil
 	}
@@ -189,6 +227,7 @@ func (p *Pycsw) update(action *etree.Element) (int, *exception) {
 		return 0, x
 	}
 	p.Put(e)
+	p.noteText(e.UUID, p.batched)
 	return 1, nil
 }
 
@@ -197,6 +236,12 @@ func (p *Pycsw) matching(action *etree.Element) ([]*Entry, *exception) {
 	filter, x := filterOf(action.SelectElement("Constraint"))
 	if x != nil {
 		return nil, x
+	}
+	// By the primary key, as a search sorts all entries anew after each edit.
+	if test := filter.SelectElement("PropertyIsEqualTo"); test != nil && p.csw.queryable(textAt(test, "PropertyName")) == "identifier" {
+		if e := p.lookup(textAt(test, "Literal")); e != nil {
+			return []*Entry{e}, nil
+		}
 	}
 	matches, err := p.csw.compileFilter(filter)
 	if err != nil {

@@ -6,10 +6,12 @@ import (
 	"slices"
 )
 
-// A batcher is a catalog that takes several records in one request.
+// A batcher is a catalog that may take several records in one request.
 type batcher interface {
+	// takesBatches returns an error only if the run must stop.
+	takesBatches(ctx context.Context) (bool, error)
 	// putAll inserts or updates all of the records, or fails. After a failure any
-	// of them may have been stored.
+	// of them may have been stored, and none is known to be stored rightly.
 	putAll(ctx context.Context, action Action, records []*outgoing) error
 }
 
@@ -55,6 +57,12 @@ func (r *run) store(ctx context.Context, records []*outgoing) error {
 	if len(records) == 1 {
 		return r.storeOne(ctx, records[0])
 	}
+	count := len(records)
+	if works, err := r.to.catalog.(batcher).takesBatches(ctx); err != nil {
+		return err
+	} else if !works {
+		count = 1
+	}
 	known, fresh := partition(records, func(o *outgoing) bool { return o.likelyThere })
 	there, absent, err := r.lookUp(ctx, fresh)
 	if isFatal(err) {
@@ -63,14 +71,13 @@ func (r *run) store(ctx context.Context, records []*outgoing) error {
 	for _, o := range there {
 		o.likelyThere = true
 	}
-	insertsAtOnce := len(absent)
-	if err != nil {
-		insertsAtOnce = 1
-	}
-	if err := r.storeInParts(ctx, Updated, append(known, there...), len(records)); err != nil {
+	if err := r.storeInParts(ctx, Updated, append(known, there...), count); err != nil {
 		return err
 	}
-	return r.storeInParts(ctx, Inserted, absent, insertsAtOnce)
+	if err != nil {
+		count = 1
+	}
+	return r.storeInParts(ctx, Inserted, absent, count)
 }
 
 func (r *run) storeInParts(ctx context.Context, action Action, records []*outgoing, count int) error {
@@ -95,32 +102,42 @@ func (r *run) storeTogether(ctx context.Context, action Action, records []*outgo
 	for _, o := range records {
 		o.mayBeStored = true
 	}
-	stored, rest := records, []*outgoing(nil)
-	count := ceilDiv(len(records), splitInto)
-	var untold error
 	switch {
 	case failure == nil:
+		var err error
+		for _, o := range records {
+			err = cmp.Or(err, r.settle(ctx, o, action, nil))
+		}
+		return err
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case action == Updated:
-		stored, rest = nil, records
-	default:
-		if stored, rest, untold = r.lookUp(ctx, records); untold != nil {
-			count = 1
-		}
+	case action == Inserted:
+		return r.resumeInsert(ctx, records)
 	}
-	var err error
+	return r.storeInParts(ctx, action, records, ceilDiv(len(records), splitInto))
+}
+
+// resumeInsert follows a failed Insert of records that the catalog did not have.
+func (r *run) resumeInsert(ctx context.Context, records []*outgoing) error {
+	stored, rest, err := r.lookUp(ctx, records)
+	switch {
+	case isFatal(err):
+		return err
+	case err != nil:
+		return r.storeInParts(ctx, Inserted, records, 1)
+	case len(stored) == 0:
+		return r.storeInParts(ctx, Inserted, records, ceilDiv(len(records), splitInto))
+	}
 	for _, o := range stored {
-		err = cmp.Or(err, r.settle(ctx, o, action, nil))
+		o.likelyThere, o.inserted = true, true
 	}
-	if err == nil && len(stored) > 0 && len(rest) > 0 { // pycsw stops at the first record that it refuses
-		err = r.storeOne(ctx, rest[0])
-		rest, count = rest[1:], len(rest)
-	}
-	if err != nil {
+	if err := r.storeTogether(ctx, Updated, stored); err != nil || len(rest) == 0 {
 		return err
 	}
-	return r.storeInParts(ctx, action, rest, count)
+	if err := r.storeOne(ctx, rest[0]); err != nil { // pycsw stops at the first record that it refuses
+		return err
+	}
+	return r.storeInParts(ctx, Inserted, rest[1:], len(rest))
 }
 
 // lookUp tells the records that the catalog has from the others. With an error, all are others.

@@ -37,6 +37,24 @@ func TestRefusedRecordsAreNamedAndTheRestOfABatchStored(t *testing.T) {
 	}
 }
 
+func TestBatchesLeaveEachRecordItsOwnText(t *testing.T) {
+	for _, withoutFunctions := range []bool{false, true} {
+		t.Run(fmt.Sprint(withoutFunctions), func(t *testing.T) {
+			f := pycsw(t, sample.PycswOptions{Refuse: refuseTitle("Refused"), NoPropertyUpdates: withoutFunctions})
+			f.target.Network.Workers = 1
+			f.addMany(30)
+			f.write("r0010.xml", sample.Entry{UUID: "r0010", Title: "Refused"})
+			for _, want := range []counts{{Inserted: 29, Failed: 1}, {Updated: 29, Failed: 1}} {
+				f.publish(want)
+				if mixed := f.catalog.(*sample.Pycsw).MixedText(); len(mixed) > 0 {
+					t.Fatalf("a search finds %q by the words of other records", mixed)
+				}
+				f.target.Full = true
+			}
+		})
+	}
+}
+
 func TestBatchesFitAProxysLimit(t *testing.T) {
 	for _, limit := range []int64{1 << 20, 250_000} {
 		t.Run(fmt.Sprint(limit), func(t *testing.T) {
@@ -53,7 +71,7 @@ func TestBatchesFitAProxysLimit(t *testing.T) {
 				}
 			})
 			if f.publish(counts{Inserted: 25}); limit == 1<<20 {
-				f.wantRequests("csw:Transaction", 3)
+				f.wantRequests("csw:Insert", 3)
 			}
 		})
 	}

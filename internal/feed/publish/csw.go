@@ -31,6 +31,7 @@ type cswCatalog struct {
 	// Update, as deegree does. pycsw ignores the record in such an Update.
 	constrainsUpdates atomic.Bool
 	software          software
+	batching          batching
 }
 
 func (c *cswCatalog) prepare(record *iso.Record) (*iso.Record, string, error) {
@@ -47,9 +48,9 @@ func (c *cswCatalog) find(ctx context.Context, identifiers []string) ([]string, 
 // putAll is not repeated after a failure, which may have stored a part. It gives each
 // record an action of its own, as pycsw takes only one in an Update.
 func (c *cswCatalog) putAll(ctx context.Context, action Action, records []*outgoing) error {
-	name, total := "Insert", "totalInserted"
+	name, totals := "Insert", map[string]int{"totalInserted": len(records)}
 	if action == Updated {
-		name, total = "Update", "totalUpdated"
+		name, totals = "Update", map[string]int{"totalUpdated": len(records)}
 	}
 	var actions []byte
 	for _, o := range records {
@@ -62,12 +63,18 @@ func (c *cswCatalog) putAll(ctx context.Context, action Action, records []*outgo
 			which = constraint(csw.ISOIdentifier, record.Identifier)
 		}
 		actions = fmt.Appendf(actions, "<csw:%s>%s%s</csw:%[1]s>", name, record.Element(), which)
+		if c.batching.needReindex {
+			actions = append(actions, reindex(record.Identifier)...)
+			totals["totalUpdated"]++
+		}
 	}
 	request := c.transaction(actions)
 	request.Once = true
-	n, err := c.count(ctx, request, total)
-	if err == nil && n != len(records) {
-		return fmt.Errorf("the catalog stored %d of %d records", n, len(records))
+	response, err := c.sendToWrite(ctx, request)
+	for total, want := range totals {
+		if err == nil && reply.Text(response, total) != strconv.Itoa(want) {
+			err = errors.New("the catalog carried out only a part of the transaction")
+		}
 	}
 	return err
 }
@@ -163,19 +170,15 @@ func constraint(property string, values ...string) (tests []byte) {
 
 // transact carries out one action and returns the named total of the summary.
 func (c *cswCatalog) transact(ctx context.Context, action string, content []byte, total string) (int, error) {
-	return c.count(ctx, c.transaction(fmt.Appendf(nil, "<csw:%s>%s</csw:%[1]s>", action, content)), total)
-}
-
-func (c *cswCatalog) transaction(actions []byte) cswRequest {
-	return c.request("Transaction", `verboseResponse="false"`, actions)
-}
-
-func (c *cswCatalog) count(ctx context.Context, transaction cswRequest, total string) (int, error) {
-	response, err := c.sendToWrite(ctx, transaction)
+	response, err := c.sendToWrite(ctx, c.transaction(fmt.Appendf(nil, "<csw:%s>%s</csw:%[1]s>", action, content)))
 	if err != nil {
 		return 0, err
 	}
 	return strconv.Atoi(cmp.Or(reply.Text(response, total), "0"))
+}
+
+func (c *cswCatalog) transaction(actions []byte) cswRequest {
+	return c.request("Transaction", `verboseResponse="false"`, actions)
 }
 
 // sendToWrite is send for a request without which the run cannot go on.
@@ -210,10 +213,15 @@ func (s cswService) send(ctx context.Context, request cswRequest) (response *xml
 		}
 		return err
 	})
-	if fetch.Status(err) == http.StatusUnauthorized { // trying on may lock the account
-		return nil, &fatalError{fmt.Errorf("the catalog does not let the user in: %w", err)}
+	return response, fatalIfUnauthorized(err)
+}
+
+// fatalIfUnauthorized stops at a refused sign-in, as trying on may lock the account.
+func fatalIfUnauthorized(err error) error {
+	if fetch.Status(err) == http.StatusUnauthorized {
+		return &fatalError{fmt.Errorf("the catalog does not let the user in: %w", err)}
 	}
-	return response, err
+	return err
 }
 
 // exception puts a report into the server's words, less the SQL that pycsw appends.

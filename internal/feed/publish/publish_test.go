@@ -148,7 +148,7 @@ func TestInterruptedRunResumes(t *testing.T) {
 	f.behave()
 	f.dir = <-remains
 	f.publish(counts{Inserted: 20, Unchanged: 100})
-	f.wantRequests("csw:Transaction", 1)
+	f.wantRequests("csw:Insert", 1)
 }
 
 func TestUpdateOfUnknownOutcomeIsNotTrusted(t *testing.T) {

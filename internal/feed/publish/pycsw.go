@@ -3,11 +3,13 @@ package publish
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"net/url"
 	"sync"
 
 	"github.com/harvest/harvest/internal/record/iso"
 	"github.com/harvest/harvest/internal/record/rules"
+	"github.com/harvest/harvest/internal/record/xmlscan"
 	"github.com/harvest/harvest/internal/source/csw"
 )
 
@@ -15,6 +17,7 @@ import (
 type software struct {
 	mu             sync.Mutex
 	known, isPycsw bool
+	told           bool // it answered, so that isPycsw is no guess
 }
 
 // findable returns the record as the catalog needs it for a search by place. pycsw
@@ -38,11 +41,43 @@ func (c *cswCatalog) isPycsw(ctx context.Context) (bool, error) {
 		return s.isPycsw, nil
 	}
 	err := csw.Exchange(ctx, c.client, c.request("GetCapabilities", "", nil).Request, func(body []byte, _ *url.URL) error {
-		s.isPycsw = bytes.Contains(body, []byte("<!-- pycsw"))
+		s.told, s.isPycsw = true, bytes.Contains(body, []byte("<!-- pycsw"))
 		return nil
 	})
 	if s.known = err == nil || csw.Refused(err); s.known {
 		return s.isPycsw, nil
 	}
-	return false, err
+	return false, fatalIfUnauthorized(err)
+}
+
+// reindex is an action that changes nothing in a record. pycsw takes the text of the
+// whole request for that of each record in it, so that a search for a word would find
+// them all. After this action it takes the text anew from the record as it is stored.
+func reindex(identifier string) []byte {
+	return fmt.Appendf(nil, `<csw:Update><csw:RecordProperty><csw:Name>%s</csw:Name><csw:Value>%s</csw:Value></csw:RecordProperty>%s</csw:Update>`,
+		csw.ISOIdentifier, xmlscan.Escape(identifier), constraint(csw.ISOIdentifier, identifier))
+}
+
+// batching is whether a catalog takes batches, once that has been asked.
+type batching struct {
+	once               sync.Once
+	works, needReindex bool
+	err                error
+}
+
+// takesBatches is false for a pycsw that cannot [reindex], which needs functions that
+// its database may lack, and for a catalog that does not tell whether it is a pycsw.
+func (c *cswCatalog) takesBatches(ctx context.Context) (bool, error) {
+	b := &c.batching
+	b.once.Do(func() {
+		b.needReindex, b.err = c.isPycsw(ctx)
+		if b.works = b.err == nil && c.software.told; b.needReindex {
+			_, b.err = c.sendToWrite(ctx, c.transaction(reindex("urn:x-harvest:no-such-record")))
+			b.works = b.err == nil
+		}
+	})
+	if isFatal(b.err) {
+		return false, b.err
+	}
+	return b.works, nil
 }
