@@ -13,6 +13,7 @@ func (f *folder) Do(a plan.Action) {
 	var record *finished
 	if a.Verb == plan.Write || a.Verb == plan.Drop || a.Verb == plan.Postpone {
 		record = f.waiting.get(a.ID)
+		defer f.dir.Discard(record.Staged)
 	}
 	f.carryOut(a, record)
 }

@@ -269,9 +269,11 @@ func (r *run) sumUp() {
 	if r.isInterrupted() {
 		r.interrupted = context.Cause(r.ctx)
 	}
-	kept := r.folder.plan.Kept(r.source)
-	r.problem(kept.Refusal)
-	r.report.setKept(kept)
+	if !isWriteError(r.fatal) { // else they may stay only for that
+		kept := r.folder.plan.Kept(r.source)
+		r.problem(kept.Refusal)
+		r.report.setKept(kept)
+	}
 }
 
 // logDrops only counts them, as which records were dropped is private.

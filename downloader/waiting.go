@@ -66,9 +66,8 @@ func (w *waitingRoom) get(id state.ID) *finished {
 	return new(finished)
 }
 
-// content takes a record's content out of the room.
+// content reads a waiting record's content.
 func (w *waitingRoom) content(record *finished) (*iso.Record, error) {
-	defer w.dir.Discard(record.Staged)
 	data, err := w.dir.ReadFile(record.Staged.Name)
 	if err != nil {
 		return nil, err

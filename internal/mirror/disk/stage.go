@@ -76,10 +76,15 @@ func (d *Dir) Leftovers() ([]Staged, error) {
 	if d.ReadOnly() {
 		return nil, nil
 	}
-	entries, err := fs.ReadDir(d.staging.FS(), ".")
-	staged := make([]Staged, len(entries))
-	for i, entry := range entries {
-		staged[i].Name = stagingDir + "/" + entry.Name()
+	dir, err := d.staging.Open(".")
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(0) // no more than the names, as there may be a million
+	staged := make([]Staged, len(names))
+	for i, name := range names {
+		staged[i].Name = stagingDir + "/" + name
 	}
 	return staged, err
 }

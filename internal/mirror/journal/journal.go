@@ -29,7 +29,7 @@ type Position struct {
 }
 
 // Log is an open journal of T, safe for concurrent use. In a read-only folder,
-// what is appended stays in memory.
+// what is appended lasts only until it is closed.
 type Log[T any] struct {
 	// Damaged counts the lines that could not be read, and were passed over. They
 	// stay in the file until it is compacted.
@@ -40,9 +40,17 @@ type Log[T any] struct {
 	file *os.File
 
 	mu      sync.RWMutex
-	written int64  // the bytes in file
+	written int64  // the bytes in file and overflow
 	tail    []byte // the bytes after them
+
+	// overflow is a temporary file for what a read-only log cannot keep in memory.
+	// It stands for the bytes from overflowAt on.
+	overflow   *os.File
+	overflowAt int64
 }
+
+// maxInMemory is how much a read-only log takes before it overflows.
+const maxInMemory = 4 << 20
 
 // Open opens the named file of the folder's state and replays its lines in order.
 func Open[T any](dir *disk.Dir, name string, replay func(Position, *T)) (*Log[T], error) {
@@ -129,8 +137,16 @@ func (l *Log[T]) line(at Position) ([]byte, error) {
 		copy(line, l.tail[at.Offset-l.written:])
 		return line, nil
 	}
-	_, err := l.file.ReadAt(line, at.Offset)
+	file, offset := l.locate(at.Offset)
+	_, err := file.ReadAt(line, offset)
 	return line, err
+}
+
+func (l *Log[T]) locate(offset int64) (*os.File, int64) {
+	if l.overflow != nil && offset >= l.overflowAt {
+		return l.overflow, offset - l.overflowAt
+	}
+	return l.file, offset
 }
 
 // Flush makes the first size bytes durable. One goroutine calls it at a time.
@@ -138,16 +154,32 @@ func (l *Log[T]) Flush(size int64) error {
 	l.mu.RLock()
 	offset, lines := l.written, l.tail[:max(size-l.written, 0)]
 	l.mu.RUnlock()
-	if len(lines) == 0 || l.dir.ReadOnly() {
+	if len(lines) == 0 || l.dir.ReadOnly() && (len(lines) < maxInMemory || !l.canOverflow()) {
 		return nil
 	}
-	if _, err := l.file.WriteAt(lines, offset); err != nil {
+	file, offset := l.locate(offset)
+	if _, err := file.WriteAt(lines, offset); err != nil {
 		return err
 	}
 	l.mu.Lock()
 	l.written, l.tail = size, l.tail[len(lines):]
 	l.mu.Unlock()
-	return l.file.Sync()
+	if file == l.overflow {
+		return nil
+	}
+	return file.Sync()
+}
+
+func (l *Log[T]) canOverflow() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.overflow == nil {
+		l.overflowAt = l.written
+		if l.overflow, _ = os.CreateTemp("", "harvest-"); l.overflow != nil {
+			_ = os.Remove(l.overflow.Name()) // Windows refuses while it is open; Close tries again
+		}
+	}
+	return l.overflow != nil
 }
 
 // Compact replaces the file by the given lines, atomically, and closes the log.
@@ -171,5 +203,8 @@ func (l *Log[T]) Compact(keep iter.Seq[Position]) error {
 func (l *Log[T]) Close() {
 	if l.file != nil {
 		l.file.Close()
+	}
+	if l.overflow != nil && l.overflow.Close() == nil {
+		_ = os.Remove(l.overflow.Name())
 	}
 }

@@ -3,6 +3,7 @@ package journal_test
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/harvest/harvest/internal/mirror/disk"
@@ -87,5 +88,30 @@ func TestCompactKeepsTheGivenLines(t *testing.T) {
 	}
 	if _, lines, _ := open(t, dir); !slices.Equal(lines, []string{"two\n"}) {
 		t.Errorf("got %q", lines)
+	}
+}
+
+func TestAReadOnlyLogTakesMuchAndChangesNothing(t *testing.T) {
+	locked, path, content := written(t)
+	dir, err := disk.Inspect(locked.Path(""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer dir.Close()
+	log, want, at := open(t, dir)
+	for _, letter := range "abcde" {
+		want = append(want, strings.Repeat(string(letter), 3<<20))
+		at = append(at, log.Append(&want[len(want)-1]))
+		if err := log.Flush(log.Size()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for i := range at {
+		if line, err := log.Read(at[i]); err != nil || *line != want[i] {
+			t.Errorf("line %d is not as written: %v", i, err)
+		}
+	}
+	if now, _ := os.ReadFile(path); !slices.Equal(now, content) {
+		t.Error("the file has changed")
 	}
 }

@@ -32,6 +32,7 @@ func (p *Plan) isUnlisted(s *Source, trait hash) bool {
 
 func (p *Plan) matchMoves() {
 	for _, s := range p.sources {
+		s.unlisted = nil
 		p.matchMovesBy(s, true, pathAndIdentifier)
 		p.matchMovesBy(s, false, func(path, _ hash) hash { return path })
 		p.matchMovesBy(s, false, func(_, identifier hash) hash { return identifier })

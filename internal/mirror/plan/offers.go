@@ -58,7 +58,9 @@ func (p *Plan) wait(s *Source, id state.ID, o *Offer) Action {
 		w.path = user.path // the name has to do for both
 	}
 	p.rows.At(id).flags |= waiting
-	p.waiters, p.wantedNames[w.name] = append(p.waiters, w), true
+	if p.waiters = append(p.waiters, w); p.names[w.name] == 0 {
+		p.wantedNames[w.name] = true
+	}
 	return Action{Verb: Wait, ID: id, By: s}
 }
 

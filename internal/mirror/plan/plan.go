@@ -82,7 +82,7 @@ type Plan struct {
 	uniques map[hash]int32
 
 	waiters     []waiter
-	wantedNames map[hash]bool     // by waiters
+	wantedNames map[hash]bool     // by waiters, of those that no file has
 	nextInLine  map[hash]state.ID // the best new waiter for each unique value
 }
 

@@ -2,6 +2,7 @@ package state
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/harvest/harvest/internal/mirror/digest"
 )
@@ -17,34 +18,42 @@ const pageSize = 1024
 
 // At returns the value for id, which starts as zero.
 func (t *Table[T]) At(id ID) *T {
-	for int(id/pageSize) >= len(t.pages) {
-		t.pages = append(t.pages, new([pageSize]T))
+	page := int(id / pageSize)
+	for page >= len(t.pages) {
+		t.pages = append(t.pages, nil)
 	}
-	return &t.pages[id/pageSize][id%pageSize]
+	if t.pages[page] == nil {
+		t.pages[page] = new([pageSize]T)
+	}
+	return &t.pages[page][id%pageSize]
 }
 
 // Index gives each source and key its ID. It is not safe for concurrent use.
 type Index struct {
 	records Table[indexed]
 	count   ID
-	byKey   map[digest.Sum]ID
+	sources []digest.Sum
+	// byKey has only the first bytes of each key, to save memory.
+	byKey map[uint32]ID
 }
 
 type indexed struct {
-	source, key digest.Sum
-	next        ID // with the same key, in another source
+	key    digest.Sum
+	source int32 // its place in sources
+	next   ID    // whose key starts in the same way
 }
 
 // NewIndex returns an empty index.
-func NewIndex() *Index { return &Index{byKey: map[digest.Sum]ID{}} }
+func NewIndex() *Index { return &Index{byKey: map[uint32]ID{}} }
 
 // Find returns a record's ID, or zero.
 func (x *Index) Find(source, key digest.Sum) ID {
-	id := x.byKey[key]
-	for id != 0 && x.Source(id) != source {
-		id = x.records.At(id).next
+	for id := range x.WithKey(key) {
+		if x.Source(id) == source {
+			return id
+		}
 	}
-	return id
+	return 0
 }
 
 // Add returns a record's ID, which is new if need be.
@@ -52,14 +61,18 @@ func (x *Index) Add(source, key digest.Sum) ID {
 	if id := x.Find(source, key); id != 0 {
 		return id
 	}
+	place := slices.Index(x.sources, source)
+	if place < 0 {
+		place, x.sources = len(x.sources), append(x.sources, source)
+	}
 	x.count++
-	*x.records.At(x.count) = indexed{source, key, x.byKey[key]}
-	x.byKey[key] = x.count
+	*x.records.At(x.count) = indexed{key, int32(place), x.byKey[uint32(key.Short())]}
+	x.byKey[uint32(key.Short())] = x.count
 	return x.count
 }
 
 // Source returns the source that id belongs to.
-func (x *Index) Source(id ID) digest.Sum { return x.records.At(id).source }
+func (x *Index) Source(id ID) digest.Sum { return x.sources[x.records.At(id).source] }
 
 // Key returns the key that id stands for.
 func (x *Index) Key(id ID) digest.Sum { return x.records.At(id).key }
@@ -73,7 +86,10 @@ func (x *Index) All(yield func(ID) bool) {
 // WithKey ranges over the IDs that any source has for a key.
 func (x *Index) WithKey(key digest.Sum) iter.Seq[ID] {
 	return func(yield func(ID) bool) {
-		for id := x.byKey[key]; id != 0 && yield(id); id = x.records.At(id).next {
+		for id := x.byKey[uint32(key.Short())]; id != 0; id = x.records.At(id).next {
+			if x.Key(id) == key && !yield(id) {
+				return
+			}
 		}
 	}
 }
