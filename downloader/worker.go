@@ -18,6 +18,7 @@ import (
 	"github.com/harvest/harvest/internal/mirror/state"
 	"github.com/harvest/harvest/internal/record/iso"
 	"github.com/harvest/harvest/internal/record/pattern"
+	"github.com/harvest/harvest/internal/record/xmlscan"
 )
 
 // worker takes records from the server to the folder. It is safe for concurrent use.
@@ -140,11 +141,17 @@ func (w *worker) acceptUnder(claim *memory.Claim, it *item, loaded collectors.Lo
 
 // parse also holds a record that grows in conversion to the size limit, as its file will be.
 func (w *worker) parse(body []byte) (*iso.Record, error) {
-	content, err := iso.Parse(body, w.Network.MaxXMLDepth)
-	if limit := w.session.Network().MaxRecordSize; err == nil && int64(len(content.Bytes)) > max(limit, int64(len(body))) {
-		return nil, fmt.Errorf("as UTF-8, %w", &fetch.TooLargeError{Limit: limit, Flag: "--max-record-size"})
+	const maxGrowth = 3
+	if limit := w.session.Network().MaxRecordSize; maxGrowth*int64(len(body)) > limit {
+		text, err := xmlscan.ToUTF8(body)
+		if err != nil {
+			return nil, err
+		} else if int64(len(text)) > max(limit, int64(len(body))) {
+			return nil, fmt.Errorf("as UTF-8, %w", &fetch.TooLargeError{Limit: limit, Flag: "--max-record-size"})
+		}
+		body = text
 	}
-	return content, err
+	return iso.Parse(body, w.Network.MaxXMLDepth)
 }
 
 func (w *worker) download(it *item) (differs bool) {

@@ -28,7 +28,7 @@ var SourceOptions = slices.Concat(
 	lift(networkOptions, func(s *SourceConfig) *collectors.Network { return &s.Downloader.Network }),
 	lift(LimitOptions, func(s *SourceConfig) *collectors.Network { return &s.Downloader.Network }),
 	inGroup(limits,
-		sourceOption{Name: "max-catalog-size", Arg: "SIZE", Default: "512MiB", Usage: "refuse a larger catalog or page of results",
+		sourceOption{Name: "max-catalog-size", Arg: "SIZE", Default: "512MiB, or 65MiB for a page", Usage: "refuse a larger catalog or page of results",
 			Set: into(size, func(s *SourceConfig) *int64 { return &s.Downloader.Network.MaxCatalogSize })},
 		sourceOption{Name: "max-catalog-depth", Arg: "N", Default: "64", Protocols: trees, Usage: "refuse a deeper tree as endless",
 			Set: into(atLeast(1), func(s *SourceConfig) *int { return &s.maxCatalogDepth })},

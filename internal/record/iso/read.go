@@ -1,6 +1,7 @@
 package iso
 
 import (
+	"bytes"
 	"encoding/xml"
 	"regexp"
 	"strings"
@@ -169,10 +170,17 @@ func (r *reader) readClass(holder *property, class xmlscan.View) {
 	}
 }
 
+// maxFieldSize cuts a field short, as fields outlive their record in reports and the state.
+const maxFieldSize = 128 << 10
+
 // value returns the first text of the property.
 func (r *reader) value() string {
 	var buffer [256]byte
-	return string(r.property.AppendFirstText(buffer[:0]))
+	text := r.property.AppendFirstText(buffer[:0])
+	if len(text) > maxFieldSize {
+		text = bytes.ToValidUTF8(text[:maxFieldSize], nil)
+	}
+	return string(text)
 }
 
 // expect counts the class that has just started as lacking a property, until met is called.

@@ -130,7 +130,13 @@ func add[T comparable](list *[]T, entry T) {
 }
 
 // readWords reads a text without the line breaks and indentation of the document.
-func (p *parser) readWords() string { return strings.Join(strings.Fields(p.readText()), " ") }
+func (p *parser) readWords() string {
+	var words []byte
+	for word := range strings.FieldsSeq(p.readText()) { // a slice of them could take eight times the text
+		words = append(append(words, word...), ' ')
+	}
+	return string(words[:max(len(words)-1, 0)])
+}
 
 func (p *parser) readDocumentation() listing.Documentation {
 	d := listing.Documentation{Type: strings.ToLower(p.Attr("", "type")), Title: p.Attr(xlinkSpace, "title"), URL: p.link(p.Attr(xlinkSpace, "href"))}

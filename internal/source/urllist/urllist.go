@@ -2,6 +2,7 @@
 package urllist
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +17,7 @@ import (
 )
 
 // MaxSize limits a list, in bytes.
-const MaxSize = 512 << 20
+const MaxSize = 256 << 20
 
 // Row is a line or table row that is meant to hold a URL.
 type Row struct {
@@ -43,7 +44,11 @@ func Read(r io.Reader) (*List, error) {
 	if err != nil {
 		return nil, err
 	} else if len(data) > MaxSize {
-		return nil, errors.New("the list is larger than the limit of 512 MiB; split it")
+		return nil, errors.New("the list is larger than the limit of 256 MiB; split it")
+	}
+	count := func(mark string) int { return bytes.Count(data, []byte(mark)) }
+	if max(count("\n"), count("\r")) > 5_000_000 || max(count(","), count(";"), count("\t"), count("|")) > 25_000_000 {
+		return nil, errors.New("the list has more than the limit of 5 million lines or 25 million cells; split it")
 	}
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n")
 	if i := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) || strings.Contains(line, "\x00") }); i >= 0 {
