@@ -16,12 +16,10 @@ import (
 )
 
 var (
-	transactionsScenario = scenario{
-		name:    "publish-latency",
-		site:    site{software: choosyPycsw, groups: 1, each: 1000, size: 20 * kB, workers: 4, latency: latency},
-		sides:   []side{withRefusals("harvest", cli), withRefusals("owslib", python)},
-		targets: []target{timesAsFast(5, "harvest", "owslib")},
-	}
+	// pycsw gets one record a transaction, as it does from the peer.
+	batchesScenario = atLatency("publish-batches", sample.PycswOptions{Unbranded: true}, timesAsFast(5, "harvest", "owslib"))
+	pycswScenario   = atLatency("publish-pycsw", sample.PycswOptions{}, timesAsFast(1, "harvest", "owslib"))
+
 	publish200kScenario = publishAtScale("publish-200k", 200_000)
 	publish1mScenario   = publishAtScale("publish-1m", 1_000_000)
 )
@@ -29,14 +27,22 @@ var (
 // isRefused picks one record in 256.
 func isRefused(e sample.Entry) bool { return strings.HasPrefix(e.UUID, "3a") }
 
-var choosyPycsw = software{emptyPycsw.command, emptyPycsw.path, func(site, int) http.Handler {
-	return sample.NewPycsw(sample.PycswOptions{Transactions: true, Refuse: func(e sample.Entry) error {
+func atLatency(name string, options sample.PycswOptions, goal target) scenario {
+	options.Transactions = true
+	options.Refuse = func(e sample.Entry) error {
 		if isRefused(e) {
 			return errors.New("value too long")
 		}
 		return nil
-	}})
-}}
+	}
+	empty := software{emptyPycsw.command, emptyPycsw.path, func(site, int) http.Handler { return sample.NewPycsw(options) }}
+	return scenario{
+		name:    name,
+		site:    site{software: empty, groups: 1, each: 1000, size: 20 * kB, workers: 4, latency: latency},
+		sides:   []side{withRefusals("harvest", cli), withRefusals("owslib", python)},
+		targets: []target{goal},
+	}
+}
 
 // withRefusals fills an empty catalog, and must name each record that is refused.
 func withRefusals(name string, p program) side {

@@ -126,7 +126,7 @@ var scenarios = []scenario{
 		sides:   []side{check("harvest", cli), check("lxml", python)},
 		targets: []target{timesAsFast(2, "harvest", "lxml")},
 	},
-	publishScenario(emptyPycsw, publish()), transactionsScenario, publish200kScenario, publish1mScenario,
+	publishScenario(emptyPycsw, publish()), batchesScenario, pycswScenario, publish200kScenario, publish1mScenario,
 	publishScenario(emptyGeoNetwork(sample.GeoNetwork44), publish("--user", username+":"+password, "--group", "ocean")),
 
 	shape("small", site{groups: 20, each: 500}),

@@ -36,9 +36,10 @@ type PycswOptions struct {
 	// or updated; an error refuses it with the error's text.
 	Transactions bool
 	Refuse       func(Entry) error
-	// NoPropertyUpdates fails an Update by RecordProperty, as a database does that
-	// lacks pycsw's own functions.
-	NoPropertyUpdates bool
+
+	// Unbranded leaves out the comment by which pycsw is known, to stand for another
+	// CSW whose transactions are not atomic.
+	Unbranded bool
 }
 
 // Pycsw is a pycsw server. It answers on any path.
@@ -66,6 +67,9 @@ func NewPycsw(options PycswOptions) *Pycsw {
 		nextRecord:    onePastEnd,
 		modified:      (*Entry).stamp,
 		hoisted:       []string{xmlnsXSI, xmlnsGMD, xmlnsGCO, xmlnsGML, xmlnsXLink, xmlnsDC, xmlnsDCT},
+	}
+	if options.Unbranded {
+		p.csw.banner = ""
 	}
 	return p
 }
@@ -166,8 +170,7 @@ func (p *Pycsw) transact(buf *bytes.Buffer, request *cswRequest) *exception {
 }
 
 // MixedText returns the identifiers of the records that a search would also find by the
-// words of others. pycsw indexes all the text of a transaction for each record in it,
-// until an Update by RecordProperty makes it read the stored record.
+// words of others. pycsw indexes all the text of a transaction for each record in it.
 func (p *Pycsw) MixedText() []string {
 	p.transaction.Lock()
 	defer p.transaction.Unlock()
@@ -179,18 +182,6 @@ func (p *Pycsw) noteText(identifier string, mixed bool) {
 		p.mixed = map[string]bool{}
 	}
 	p.mixed[identifier] = mixed
-}
-
-// updateProperty knows no property to change, and only counts and indexes the records.
-func (p *Pycsw) updateProperty(action *etree.Element) (int, *exception) {
-	if p.options.NoPropertyUpdates {
-		return 0, failure("update", "Transaction (update) failed: Cannot commit to repository.")
-	}
-	found, x := p.matching(action)
-	for _, e := range found {
-		p.noteText(e.UUID, false)
-	}
-	return len(found), x
 }
 
 func (p *Pycsw) insert(record *etree.Element) (int, *exception) {
@@ -217,8 +208,6 @@ func (p *Pycsw) update(action *etree.Element) (int, *exception) {
 		if found, x := p.matching(action); len(found) == 0 {
 			return 0, x
 		}
-	case action.SelectElement("RecordProperty") != nil:
-		return p.updateProperty(action)
 	case len(children) != 1: // taken for a change of properties, of which there are none
 		return 0, nil
 	}
@@ -236,12 +225,6 @@ func (p *Pycsw) matching(action *etree.Element) ([]*Entry, *exception) {
 	filter, x := filterOf(action.SelectElement("Constraint"))
 	if x != nil {
 		return nil, x
-	}
-	// By the primary key, as a search sorts all entries anew after each edit.
-	if test := filter.SelectElement("PropertyIsEqualTo"); test != nil && p.csw.queryable(textAt(test, "PropertyName")) == "identifier" {
-		if e := p.lookup(textAt(test, "Literal")); e != nil {
-			return []*Entry{e}, nil
-		}
 	}
 	matches, err := p.csw.compileFilter(filter)
 	if err != nil {

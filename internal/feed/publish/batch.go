@@ -11,7 +11,7 @@ type batcher interface {
 	// takesBatches returns an error only if the run must stop.
 	takesBatches(ctx context.Context) (bool, error)
 	// putAll inserts or updates all of the records, or fails. After a failure any
-	// of them may have been stored, and none is known to be stored rightly.
+	// of them may have been stored.
 	putAll(ctx context.Context, action Action, records []*outgoing) error
 }
 
@@ -104,11 +104,7 @@ func (r *run) storeTogether(ctx context.Context, action Action, records []*outgo
 	}
 	switch {
 	case failure == nil:
-		var err error
-		for _, o := range records {
-			err = cmp.Or(err, r.settle(ctx, o, action, nil))
-		}
-		return err
+		return r.settleAll(ctx, records, action)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case action == Inserted:
@@ -128,16 +124,20 @@ func (r *run) resumeInsert(ctx context.Context, records []*outgoing) error {
 	case len(stored) == 0:
 		return r.storeInParts(ctx, Inserted, records, ceilDiv(len(records), splitInto))
 	}
-	for _, o := range stored {
-		o.likelyThere, o.inserted = true, true
-	}
-	if err := r.storeTogether(ctx, Updated, stored); err != nil || len(rest) == 0 {
+	if err := r.settleAll(ctx, stored, Inserted); err != nil || len(rest) == 0 {
 		return err
 	}
-	if err := r.storeOne(ctx, rest[0]); err != nil { // pycsw stops at the first record that it refuses
+	if err := r.storeOne(ctx, rest[0]); err != nil { // where it stopped
 		return err
 	}
 	return r.storeInParts(ctx, Inserted, rest[1:], len(rest))
+}
+
+func (r *run) settleAll(ctx context.Context, stored []*outgoing, action Action) (err error) {
+	for _, o := range stored {
+		err = cmp.Or(err, r.settle(ctx, o, action, nil))
+	}
+	return err
 }
 
 // lookUp tells the records that the catalog has from the others. With an error, all are others.

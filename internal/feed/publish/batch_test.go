@@ -9,7 +9,7 @@ import (
 )
 
 func TestRefusedRecordsAreNamedAndTheRestOfABatchStored(t *testing.T) {
-	f := pycsw(t, sample.PycswOptions{Refuse: refuseTitle("Refused")})
+	f := pycsw(t, sample.PycswOptions{Unbranded: true, Refuse: refuseTitle("Refused")})
 	f.target.Network.Workers = 1
 	night := func(title string, refused ...int) {
 		for i := range 100 {
@@ -37,14 +37,14 @@ func TestRefusedRecordsAreNamedAndTheRestOfABatchStored(t *testing.T) {
 	}
 }
 
-func TestBatchesLeaveEachRecordItsOwnText(t *testing.T) {
-	for _, withoutFunctions := range []bool{false, true} {
-		t.Run(fmt.Sprint(withoutFunctions), func(t *testing.T) {
-			f := pycsw(t, sample.PycswOptions{Refuse: refuseTitle("Refused"), NoPropertyUpdates: withoutFunctions})
-			f.target.Network.Workers = 1
-			f.addMany(30)
-			f.write("r0010.xml", sample.Entry{UUID: "r0010", Title: "Refused"})
-			for _, want := range []counts{{Inserted: 29, Failed: 1}, {Updated: 29, Failed: 1}} {
+func TestPycswIndexesEachRecordByItsOwnText(t *testing.T) {
+	for _, hidden := range []bool{false, true} {
+		t.Run(fmt.Sprint(hidden), func(t *testing.T) {
+			f := pycsw(t, sample.PycswOptions{})
+			if f.addMany(12); hidden {
+				f.on("GetCapabilities", answer(http.StatusForbidden, ""))
+			}
+			for _, want := range []counts{{Inserted: 12}, {Updated: 12}} {
 				f.publish(want)
 				if mixed := f.catalog.(*sample.Pycsw).MixedText(); len(mixed) > 0 {
 					t.Fatalf("a search finds %q by the words of other records", mixed)
@@ -58,7 +58,7 @@ func TestBatchesLeaveEachRecordItsOwnText(t *testing.T) {
 func TestBatchesFitAProxysLimit(t *testing.T) {
 	for _, limit := range []int64{1 << 20, 250_000} {
 		t.Run(fmt.Sprint(limit), func(t *testing.T) {
-			f := pycsw(t, sample.PycswOptions{})
+			f := pycsw(t, sample.PycswOptions{Unbranded: true})
 			f.target.Network.Workers = 1
 			for i := range 25 {
 				f.writeBytes(numbered(i)+".xml", sample.Entry{UUID: numbered(i)}.Record(100_000))
@@ -80,7 +80,7 @@ func TestBatchesFitAProxysLimit(t *testing.T) {
 func TestBatchOfUnknownOutcomeCanBeWithdrawn(t *testing.T) {
 	for name, killed := range map[string]bool{"locked out": false, "killed": true} {
 		t.Run(name, func(t *testing.T) {
-			f := pycsw(t, sample.PycswOptions{})
+			f := pycsw(t, sample.PycswOptions{Unbranded: true})
 			f.target.Network.Workers = 1
 			f.add("a", "b", "c")
 			remains := make(chan string, 1)

@@ -31,7 +31,6 @@ type cswCatalog struct {
 	// Update, as deegree does. pycsw ignores the record in such an Update.
 	constrainsUpdates atomic.Bool
 	software          software
-	batching          batching
 }
 
 func (c *cswCatalog) prepare(record *iso.Record) (*iso.Record, string, error) {
@@ -45,36 +44,25 @@ func (c *cswCatalog) find(ctx context.Context, identifiers []string) ([]string, 
 	return c.lookups.find(ctx, identifiers, c.findByID, c.findBySearch)
 }
 
-// putAll is not repeated after a failure, which may have stored a part. It gives each
-// record an action of its own, as pycsw takes only one in an Update.
+// putAll is not repeated after a failure, which may have stored a part.
 func (c *cswCatalog) putAll(ctx context.Context, action Action, records []*outgoing) error {
-	name, totals := "Insert", map[string]int{"totalInserted": len(records)}
+	name, total := "Insert", "totalInserted"
 	if action == Updated {
-		name, totals = "Update", map[string]int{"totalUpdated": len(records)}
+		name, total = "Update", "totalUpdated"
 	}
 	var actions []byte
 	for _, o := range records {
-		record, err := c.findable(ctx, o.record)
-		if err != nil {
-			return err
-		}
 		var which []byte
 		if action == Updated && c.constrainsUpdates.Load() {
-			which = constraint(csw.ISOIdentifier, record.Identifier)
+			which = constraint(csw.ISOIdentifier, o.record.Identifier)
 		}
-		actions = fmt.Appendf(actions, "<csw:%s>%s%s</csw:%[1]s>", name, record.Element(), which)
-		if c.batching.needReindex {
-			actions = append(actions, reindex(record.Identifier)...)
-			totals["totalUpdated"]++
-		}
+		actions = fmt.Appendf(actions, "<csw:%s>%s%s</csw:%[1]s>", name, o.record.Element(), which)
 	}
 	request := c.transaction(actions)
 	request.Once = true
 	response, err := c.sendToWrite(ctx, request)
-	for total, want := range totals {
-		if err == nil && reply.Text(response, total) != strconv.Itoa(want) {
-			err = errors.New("the catalog carried out only a part of the transaction")
-		}
+	if err == nil && reply.Text(response, total) != strconv.Itoa(len(records)) {
+		return errors.New("the catalog carried out only a part of the transaction")
 	}
 	return err
 }

@@ -31,7 +31,7 @@ type model struct {
 func TestRandomNights(t *testing.T) {
 	for seed := range uint64(12) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			f := pycsw(t, sample.PycswOptions{})
+			f := pycsw(t, sample.PycswOptions{Unbranded: seed%2 == 0})
 			f.target.Network.Retries, f.target.Network.Workers = -1, 1
 			f.Put(sample.Entry{UUID: "foreign"})
 			m := &model{

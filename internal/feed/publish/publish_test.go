@@ -126,7 +126,7 @@ func TestDryRunShowsThePlanAndChangesNothing(t *testing.T) {
 }
 
 func TestInterruptedRunResumes(t *testing.T) {
-	f := pycsw(t, sample.PycswOptions{})
+	f := pycsw(t, sample.PycswOptions{Unbranded: true})
 	f.addMany(120)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

@@ -3,13 +3,11 @@ package publish
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"net/url"
 	"sync"
 
 	"github.com/harvest/harvest/internal/record/iso"
 	"github.com/harvest/harvest/internal/record/rules"
-	"github.com/harvest/harvest/internal/record/xmlscan"
 	"github.com/harvest/harvest/internal/source/csw"
 )
 
@@ -50,34 +48,13 @@ func (c *cswCatalog) isPycsw(ctx context.Context) (bool, error) {
 	return false, fatalIfUnauthorized(err)
 }
 
-// reindex is an action that changes nothing in a record. pycsw takes the text of the
-// whole request for that of each record in it, so that a search for a word would find
-// them all. After this action it takes the text anew from the record as it is stored.
-func reindex(identifier string) []byte {
-	return fmt.Appendf(nil, `<csw:Update><csw:RecordProperty><csw:Name>%s</csw:Name><csw:Value>%s</csw:Value></csw:RecordProperty>%s</csw:Update>`,
-		csw.ISOIdentifier, xmlscan.Escape(identifier), constraint(csw.ISOIdentifier, identifier))
-}
-
-// batching is whether a catalog takes batches, once that has been asked.
-type batching struct {
-	once               sync.Once
-	works, needReindex bool
-	err                error
-}
-
-// takesBatches is false for a pycsw that cannot [reindex], which needs functions that
-// its database may lack, and for a catalog that does not tell whether it is a pycsw.
+// takesBatches is false for pycsw, and for a catalog that does not tell whether it is one.
+// pycsw indexes the text of the whole request for each record in it, so that a search for
+// one record's words would find them all. That also makes it slower than with single records.
 func (c *cswCatalog) takesBatches(ctx context.Context) (bool, error) {
-	b := &c.batching
-	b.once.Do(func() {
-		b.needReindex, b.err = c.isPycsw(ctx)
-		if b.works = b.err == nil && c.software.told; b.needReindex {
-			_, b.err = c.sendToWrite(ctx, c.transaction(reindex("urn:x-harvest:no-such-record")))
-			b.works = b.err == nil
-		}
-	})
-	if isFatal(b.err) {
-		return false, b.err
+	isPycsw, err := c.isPycsw(ctx)
+	if isFatal(err) {
+		return false, err
 	}
-	return b.works, nil
+	return err == nil && c.software.told && !isPycsw, nil
 }

@@ -88,7 +88,6 @@ type outgoing struct {
 	hasErrors bool
 
 	likelyThere bool // the catalog has some version of it
-	inserted    bool // by a request of this run that went on to fail
 	mayBeStored bool // a request with it has gone out, and is not known to have done nothing
 }
 
@@ -164,7 +163,7 @@ func (r *run) load(c candidate, why occasion, claim *memory.Claim) (*outgoing, e
 func (r *run) storeOne(ctx context.Context, o *outgoing) error {
 	action, failure := r.to.put(ctx, o)
 	// A record that is refused now was refused in any batch before.
-	o.mayBeStored = !storedNothing(failure) || o.inserted || o.mayBeStored && isFatal(failure)
+	o.mayBeStored = !storedNothing(failure) || o.mayBeStored && isFatal(failure)
 	return r.settle(ctx, o, action, failure)
 }
 
@@ -172,9 +171,6 @@ func (r *run) storeOne(ctx context.Context, o *outgoing) error {
 func (r *run) settle(ctx context.Context, o *outgoing, action Action, failure error) error {
 	if err := r.recordFailure(ctx, o.sent.File, o.sent.Identifier, failure); err != nil || failure != nil {
 		return err
-	}
-	if o.inserted {
-		action = Inserted
 	}
 	err := r.state.note(o.sent)
 	r.delivered(o, action)

@@ -61,7 +61,7 @@ func TestLostRecordsAreSentAgain(t *testing.T) {
 
 func TestSampleMovesOnAndALossWidensIt(t *testing.T) {
 	const total = 1100
-	f := pycsw(t, sample.PycswOptions{})
+	f := pycsw(t, sample.PycswOptions{Unbranded: true})
 	f.addMany(total)
 	f.publish(counts{Inserted: total})
 	asked := map[string]bool{}
