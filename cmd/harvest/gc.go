@@ -12,11 +12,11 @@ import (
 // few records, and let the index of a million records, which is cheap to scan,
 // take twice its size.
 //
-// Past 1 GiB it grows by a tenth, since Go's runtime leaves little more than
+// Past 1.25 GiB it grows by a tenth, since Go's runtime leaves little more than
 // 2 GiB of a 4 GiB address space to the heap.
 func tuneGC() {
 	const headroom, smallestHeap = 32 << 20, 4 << 20
-	const softLimit = 1 << 30
+	const softLimit = 1280 << 20
 	hasOwnLimit := os.Getenv("GOMEMLIMIT") != ""
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	for current, limit := 0, int64(0); ; time.Sleep(100 * time.Millisecond) {

@@ -72,6 +72,7 @@ var (
 
 // refusal adds to err what the words of the reply reveal.
 func refusal(words []byte, err error) error {
+	words = words[:min(len(words), 1<<20)] // searching a swollen reply would take many seconds
 	if found := unconvertibleText.FindSubmatch(words); found != nil {
 		return &unconvertibleError{err, string(found[1]), string(found[2])}
 	}
