@@ -81,7 +81,8 @@ type listing struct {
 	plan.Pruning
 	chain                     string
 	unique, incomplete, namer bool
-	format1                   bool // it leaves entries without a path
+	format1                   bool   // it leaves entries without a path
+	hides                     string // a group that the filters keep out
 	stillServed               []string
 }
 
@@ -98,7 +99,10 @@ func (f *folder) night(reversed bool, listings ...listing) plan.Kept {
 	var steps []func()
 	for _, l := range listings {
 		s := &plan.Source{ID: digest.Strings(l.source), Chain: digest.Strings(l.chain, fmt.Sprint(l.unique)), HasNamer: l.namer, MaxAge: 7 * 24 * time.Hour, Pruning: l.Pruning}
-		p.Begin(s)
+		if p.Begin(s); l.hides != "" {
+			s.Filter = digest.Strings(l.hides)
+			s.SawGroup(s.Filter, false)
+		}
 		if s.EndListing(plan.Complete); l.incomplete {
 			s.EndListing(plan.WithGaps)
 		}
@@ -136,7 +140,7 @@ func (f *folder) list(p *plan.Plan, s *plan.Source, l listing, r record) {
 	}
 	o := &plan.Offer{Entry: state.Entry{
 		Source: s.ID, Key: key, URL: "http://host/" + r.key, Path: digest.Strings(cmp.Or(r.path, r.key)), Group: digest.Strings(r.group),
-		Chain: s.Chain, Labels: digest.Strings(name), Listing: digest.Strings(name, content, fmt.Sprint(r.dropped)), Checked: f.now.UnixMicro(),
+		ListedUnder: s.Filter, Chain: s.Chain, Labels: digest.Strings(name), Listing: digest.Strings(name, content, fmt.Sprint(r.dropped)), Checked: f.now.UnixMicro(),
 	}}
 	if l.format1 {
 		o.Path = digest.Sum{}

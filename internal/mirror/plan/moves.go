@@ -40,7 +40,7 @@ func (p *Plan) matchMoves() {
 }
 
 // matchMovesBy pairs the records that have one trait in common. If the trait is
-// conclusive, that holds even where the listing failed.
+// conclusive, that holds even where the listing failed or the filters have changed.
 func (p *Plan) matchMovesBy(s *Source, conclusive bool, trait func(path, identifier hash) hash) {
 	type pair struct {
 		other   state.ID
@@ -73,7 +73,7 @@ func (p *Plan) matchMovesBy(s *Source, conclusive bool, trait func(path, identif
 			continue
 		}
 		switch old := p.folder.Entry(found.other); {
-		case old == nil || !p.hasLeft(s, found.other, old):
+		case old == nil || p.isFilteredOut(s, found.other, old) || !conclusive && !p.hasLeft(s, found.other, old):
 		case p.rows.At(id).is(failed): // it keeps its file, as any record that fails does
 			p.Spare(found.other)
 		case conclusive || s.isComplete() || s.reach == WithGaps && s.groups[old.Group]:

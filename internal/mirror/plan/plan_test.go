@@ -76,13 +76,14 @@ func TestWhichFileARecordGets(t *testing.T) {
 		"a name that is given up in the same run":   {nights(lists(x1), lists(record{key: "1", name: "y"}, x2)), "x=2 y=1"},
 		"a suffix if two want a name that is freed": {nights(prunes(record{key: "0", name: "x"}), prunes(x1, x2)), "x+=1 x+=2"},
 
-		"its old one on a new host":            {nights(lists(old), lists(newHost)), "p=new"},
-		"its old one under a new ID":           {nights(lists(old), lists(newID)), "p=new"},
-		"its old one at a new path":            {nights(lists(old), lists(newPath)), "p=new"},
-		"its old one, which a namer renames":   {nights(lists(old).with(withNamer), lists(newPath).with(withNamer)), "q=new"},
-		"its old one after nights away":        {nights(lists(a, old), lists(a), lists(a, newID)), "a p=new"},
-		"a new one if the other is listed too": {nights(lists(old), lists(old, newHost)), "p+=new p=old"},
-		"a new one if the other is filtered":   {nights(lists(old), lists(record{key: "old", filtered: true}, newPath)), "p=old q=new"},
+		"its old one on a new host":                   {nights(lists(old), lists(newHost)), "p=new"},
+		"its old one on a new host, with new filters": {nights(lists(old), lists(newHost).with(func(l *listing) { l.hides = "runs" })), "p=new"},
+		"its old one under a new ID":                  {nights(lists(old), lists(newID)), "p=new"},
+		"its old one at a new path":                   {nights(lists(old), lists(newPath)), "p=new"},
+		"its old one, which a namer renames":          {nights(lists(old).with(withNamer), lists(newPath).with(withNamer)), "q=new"},
+		"its old one after nights away":               {nights(lists(a, old), lists(a), lists(a, newID)), "a p=new"},
+		"a new one if the other is listed too":        {nights(lists(old), lists(old, newHost)), "p+=new p=old"},
+		"a new one if the other is filtered":          {nights(lists(old), lists(record{key: "old", filtered: true}, newPath)), "p=old q=new"},
 		"a new one if the identifier is ambiguous": {
 			nights(lists(old, record{key: "b", identifier: "id"}), lists(record{key: "b", identifier: "id"}, newPath)), "b p=old q=new",
 		},
@@ -139,11 +140,14 @@ func TestWhichDuplicateIsKept(t *testing.T) {
 	}
 	of := func(source string, records ...record) listing { return lists(records...).as(source).with(unique) }
 	play(t, map[string]story{
-		"the same in any order":           {nights(of("A", x, y)), "x"},
-		"the one that is there":           {nights(of("A", y), of("A", x, y)), "y"},
-		"the same one on a new host":      {nights(of("A", y), of("A", x, y), of("A", movedX, movedY)), "y"},
-		"the live one, without pruning":   {nights(of("A", y), of("A", x, y), of("A", x)), "y=x"},
-		"the one there, on a bad night":   {nights(of("A", y), of("A", record{key: "z", identifier: "id", group: "other"}).with(incomplete)), "y"},
+		"the same in any order":         {nights(of("A", x, y)), "x"},
+		"the one that is there":         {nights(of("A", y), of("A", x, y)), "y"},
+		"the same one on a new host":    {nights(of("A", y), of("A", x, y), of("A", movedX, movedY)), "y"},
+		"the live one, without pruning": {nights(of("A", y), of("A", x, y), of("A", x)), "y=x"},
+		"the one there, on a bad night": {nights(of("A", y), of("A", record{key: "z", identifier: "id", group: "other"}).with(incomplete)), "y"},
+		"the live one, after two weeks of bad nights": {
+			append(nights(of("A", y)), slices.Repeat(nights(of("A", record{key: "z", identifier: "id", group: "other"}).with(incomplete)), 15)...), "y=z",
+		},
 		"the earlier source's":            {[][]listing{{of("A", y), of("B", x)}}, "y"},
 		"the earlier source's, come late": {[][]listing{{of("A", a), of("B", x)}, {of("A", a, y), of("B", x)}}, "a y"},
 		"the later one's, when it is all": {[][]listing{{of("A", a, y), of("B", x)}, {of("A", a), of("B", x)}}, "a y=x"},

@@ -61,17 +61,18 @@ type losses struct {
 	refusal      error
 }
 
-// hasLeft tells an unlisted record that the source has withdrawn from one that
-// the filters keep out. In doubt it is the latter.
-func (p *Plan) hasLeft(s *Source, id state.ID, e *state.Entry) bool {
+// isFilteredOut reports whether this run saw the filters keep a record or its group out.
+func (p *Plan) isFilteredOut(s *Source, id state.ID, e *state.Entry) bool {
 	read, known := s.groups[e.Group]
-	switch {
-	case p.rows.At(id).is(filteredOut), known && !read:
-		return false
-	case e.ListedUnder == s.Filter:
-		return true
-	}
-	return e.ExcludedUnder != s.Filter && (read || !s.hidesGroups)
+	return p.rows.At(id).is(filteredOut) || known && !read
+}
+
+// hasLeft reports whether an unlisted record is withdrawn, and not just outside the
+// filters. If those have changed since it was listed, it may lie below a group that
+// they hide, so its own group must have been read.
+func (p *Plan) hasLeft(s *Source, id state.ID, e *state.Entry) bool {
+	return !p.isFilteredOut(s, id, e) &&
+		(e.ListedUnder == s.Filter || e.ExcludedUnder != s.Filter && (s.groups[e.Group] || !s.hidesGroups))
 }
 
 // findLosses marks the records that have left a source.

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/harvest/harvest/internal/mirror/state"
 )
@@ -24,10 +25,15 @@ func prefer(a, b bool) int { return cmp.Compare(when(b, 1), when(a, 1)) }
 // isPresent reports whether a record's source may still offer it.
 func (p *Plan) isPresent(id state.ID) bool {
 	r, rank := p.rows.At(id), p.rank(id)
-	if r.is(listed) {
+	switch {
+	case r.is(listed):
 		return true
+	case r.is(absent) || !p.hasSay(id):
+		return false
+	case rank >= 0 && p.sources[rank].reach == WithGaps: // some listings always have one
+		return r.checked == 0 || p.now.Sub(time.UnixMicro(r.checked)) <= p.sources[rank].MaxAge+idleAfter
 	}
-	return !r.is(absent) && p.hasSay(id) && (rank < 0 || !p.sources[rank].isComplete())
+	return rank < 0 || !p.sources[rank].isComplete()
 }
 
 // isEstablished reports whether a record's file was there before this run.
