@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/harvest/harvest/internal/sample"
 )
 
 const (
@@ -76,7 +78,12 @@ func (b bench) try(ctx context.Context, tb *testbed, s side, key string) (t tria
 		return t, err
 	}
 	tb.requests.Store(0)
-	for t.runs == 0 || s.reruns && t.records < tb.records() && t.runs < maxRuns {
+	for t.runs < max(s.nights, 1) || s.reruns && t.records < tb.records() && t.runs < maxRuns {
+		if s.nights > 0 {
+			if err := sample.Elapse(tb.out, 24*time.Hour); err != nil {
+				return t, err
+			}
+		}
 		// Finish earlier work now, so that it is not timed as this side's.
 		runtime.GC()
 		flushDisks()

@@ -18,7 +18,7 @@ func TestMain(m *testing.M) {
 func TestQuickScenariosWithoutPython(t *testing.T) {
 	var tables, notices strings.Builder
 	o := options{
-		run:   regexp.MustCompile(`^(thredds|catalog|check|publish-csw|faults)$`),
+		run:   regexp.MustCompile(`^(edited|week|thredds|catalog|check|publish-csw|faults)$`),
 		quick: true, repeat: 1, python: filepath.Join(t.TempDir(), "no-python"),
 	}
 	measured, err := run(t.Context(), o, &tables, &notices)
@@ -31,6 +31,9 @@ func TestQuickScenariosWithoutPython(t *testing.T) {
 		"thredds/harvest again":     {records: 24},
 		"thredds/library":           {records: 24, written: 24},
 		"thredds/library again":     {records: 24},
+		"edited/harvest":            {records: 24, written: 24},
+		"edited/library":            {records: 24, written: 24},
+		"week/harvest week":         {records: 24},
 		"catalog/harvest":           {records: 8},
 		"check/harvest":             {records: 8},
 		"publish-csw/harvest again": {records: 8},
@@ -43,7 +46,7 @@ func TestQuickScenariosWithoutPython(t *testing.T) {
 	if got := measured["thredds/harvest"][0].requests; got != 28 {
 		t.Errorf("a first run made %d requests, want one for each of 4 catalogs and 24 records", got)
 	}
-	if row := "| thredds | wall s: aiohttp ÷ harvest | not measured | ≥ 2 | - |"; !strings.Contains(tables.String(), row) {
+	if row := "| 55 KB records, unedited | 24 | aiohttp | not measured | 2.5 | - |"; !strings.Contains(tables.String(), row) {
 		t.Errorf("the tables lack %q:\n%s", row, &tables)
 	}
 	if !strings.Contains(notices.String(), "micromamba create") {
@@ -60,6 +63,20 @@ func TestTargetsNameSidesThatExist(t *testing.T) {
 		for _, target := range s.targets {
 			if !sides[s.key(target.side)] || target.base != "" && !sides[s.key(target.base)] {
 				t.Errorf("%s: a target compares %q with %q, which do not both run by then", s.name, target.side, target.base)
+			}
+		}
+	}
+}
+
+func TestMissingEditsAreNoticed(t *testing.T) {
+	tb := &testbed{site: site{groups: 1, each: 1}, out: t.TempDir()}
+	if err := tb.writeRecords(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range []scenario{editedScenario, defaultScenario, xpathScenario} {
+		for _, side := range s.sides {
+			if _, err := side.count(tb); err == nil || !strings.Contains(err.Error(), "lacks an edit") {
+				t.Errorf("%s: an unedited record gave %v", s.key(side.name), err)
 			}
 		}
 	}

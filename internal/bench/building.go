@@ -1,7 +1,6 @@
 package main
 
 import (
-	_ "embed"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -11,9 +10,6 @@ import (
 
 	"github.com/harvest/harvest/internal/sample"
 )
-
-//go:embed xarray_peer.py
-var xarrayScript []byte
 
 // withoutISO is a THREDDS server whose daily files can be read only by OPeNDAP.
 var withoutISO = software{thredds.command, thredds.path, func(s site, host int) http.Handler {
@@ -28,14 +24,15 @@ var (
 		site:  site{software: withoutISO, groups: 1, each: 500, workers: 4, latency: latency},
 		sides: firstAndSecond(download("harvest", cli, "--build"), download("library", library, "--build"), download("xarray", xarray)),
 		targets: []target{
-			timesAsFast(2, "harvest", "xarray"), timesAsFast(20, "harvest again", "xarray"), atMost(0, written, "harvest again"),
+			timesAsFast(2, "harvest", "xarray").shownAs("`--build` at 50 ms"),
+			timesAsFast(20, "harvest again", "xarray"), atMost(0, written, "harvest again"),
 		},
 	}
 	seriesScenario = scenario{
 		name:    "series",
 		site:    site{software: withoutISO, groups: 1, each: 1000, workers: 4, latency: latency},
 		sides:   []side{asSeries("harvest", cli), asSeries("library", library), asSeries("xarray", xarray)},
-		targets: []target{timesAsFast(100, "harvest", "xarray")},
+		targets: []target{timesAsFast(100, "harvest", "xarray").shownAs("`--series` at 50 ms")},
 	}
 )
 

@@ -21,6 +21,7 @@ func harvestWithLibrary(command string, args []string) error {
 	flags := flag.NewFlagSet(command, flag.ExitOnError)
 	profile := flags.String("cpuprofile", "", "")
 	build, series := flags.Bool("build", false, ""), flags.Bool("series", false, "")
+	noFill := flags.Bool("no-fill", false, "")
 	flags.StringVar(&d.Dir, "out", "", "")
 	flags.IntVar(&d.Network.Workers, "workers", 0, "")
 	flags.StringVar(&d.Network.CACert, "ca-cert", "", "")
@@ -53,7 +54,7 @@ func harvestWithLibrary(command string, args []string) error {
 		return err
 	}
 	if tds, ok := source.(collectors.Thredds); ok {
-		tds.Build, tds.Series = *build, *series
+		tds.Build, tds.Series, tds.NoFill = *build, *series, *noFill
 		source = tds
 	}
 	if d.Dir == "" {

@@ -16,18 +16,19 @@ import (
 )
 
 type options struct {
-	run         *regexp.Regexp // nil means all but the long scenarios
+	run         *regexp.Regexp // nil means those behind the table of ratios
 	list, quick bool
 	repeat      int
 	python      string
 	profiles    string
+	baseline    string
 }
 
 func main() {
 	runAsChild()
 
 	var o options
-	flag.Func("run", "run the scenarios whose names match `REGEXP`, long ones included", func(pattern string) (err error) {
+	flag.Func("run", "run the scenarios whose names match `REGEXP`, in place of those behind the table of ratios", func(pattern string) (err error) {
 		o.run, err = regexp.Compile(pattern)
 		return err
 	})
@@ -36,6 +37,7 @@ func main() {
 	flag.IntVar(&o.repeat, "repeat", 1, "run the sides in turn `N` times, and report medians")
 	flag.StringVar(&o.python, "python", "python3", "run the peers with the Python at `PATH`")
 	flag.StringVar(&o.profiles, "cpuprofile", "", "run every harvest through the library, and write CPU profiles to `DIR`")
+	flag.StringVar(&o.baseline, "baseline", "", "also time the harvest binary at `PATH`, and allow 5% more than its times")
 	flag.Parse()
 	if flag.NArg() > 0 || o.repeat < 1 {
 		flag.Usage()
@@ -76,6 +78,8 @@ func run(ctx context.Context, o options, stdout, stderr io.Writer) (results, err
 		return nil, err
 	}
 
+	programs[baseline] = []string{o.baseline}
+
 	b := bench{options: o, programs: programs, work: work, progress: stderr}
 	measured := results{}
 	var failures []error
@@ -89,17 +93,21 @@ func run(ctx context.Context, o options, stdout, stderr io.Writer) (results, err
 	}
 	printFigures(stdout, chosen, measured)
 	printTargets(stdout, chosen, measured, !o.quick)
+	printRatios(stdout, chosen, measured, !o.quick)
 	return measured, errors.Join(failures...)
 }
 
 func (o options) choose() []scenario {
 	var chosen []scenario
 	for _, s := range scenarios {
-		if o.run != nil && !o.run.MatchString(s.name) || o.run == nil && s.long && !o.quick && !o.list {
+		if o.run != nil && !o.run.MatchString(s.name) || o.run == nil && !s.hasRatio() && !o.quick && !o.list {
 			continue
 		}
 		if o.quick {
 			s.site = s.site.tiny()
+		}
+		if o.baseline != "" {
+			s = s.withBaseline()
 		}
 		chosen = append(chosen, s)
 	}

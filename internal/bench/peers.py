@@ -42,21 +42,23 @@ class Crawl:
     def __init__(self, args):
         import asyncio
 
-        self.args, self.queue, self.edit = args, asyncio.Queue(), None
-        if args.modifier:
-            _, path, self.value = args.modifier.split("=")
-            self.edit = etree.XPath(path + "/gco:CharacterString", namespaces=ISO)
+        self.args, self.queue, self.edits = args, asyncio.Queue(), []
+        names = args.modifier or (["fill"] if args.command == "thredds" and not args.no_fill else [])
+        if names:
+            import peer_edits
+
+            self.edits = [peer_edits.named(name) for name in names]
 
     def get(self, url, handle, context, body=None):
         self.queue.put_nowait((url, handle, context, body))
 
-    def record(self, data, name):
+    def record(self, data, name, listed=None):
         root = etree.fromstring(data, PARSER)
         if root.tag not in ROOTS:
             raise ValueError(f"{name} is not an ISO record")
-        if self.edit is not None:
-            for node in self.edit(root):
-                node.text = self.value
+        if self.edits:
+            for edit in self.edits:
+                edit(root, listed)
             data = etree.tostring(root.getroottree(), encoding="UTF-8", xml_declaration=True)
         write(self.args.out, name, data)
 
@@ -100,10 +102,14 @@ def thredds(args):
             crawl.get(child, catalog, child)
         base = urljoin(url, root.find(f".//{CATALOG}service[@serviceType='ISO']").get("base"))
         parent = quote(url, safe="")
+        services = [(s.get("serviceType"), urljoin(url, s.get("base"))) for s in root.iter(CATALOG + "service")] if crawl.edits else []
         for dataset in root.iter(CATALOG + "dataset"):
             if path := dataset.get("urlPath"):
                 iso = f"{base}{quote(path)}?catalog={parent}&dataset={quote(dataset.get('ID'))}"
-                crawl.get(iso, crawl.record, path.replace("/", "_"))
+                crawl.get(iso, record, (dataset.get("ID"), dataset.get("name"), path, services))
+
+    def record(data, listed):
+        crawl.record(data, listed[2].replace("/", "_"), listed)
 
     crawl.get(args.start, catalog, args.start)
     crawl.run()
@@ -227,9 +233,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", choices=commands)
     parser.add_argument("start", help="a URL, file or folder")
-    parser.add_argument("--workers", type=int)
+    parser.add_argument("--workers", type=int, default=4)
+    parser.add_argument("--no-fill", action="store_true")
     parser.add_argument("--json", action="store_true", help="the only form of report")
-    parser.add_argument("--modifier", metavar="set=XPATH=VALUE")
+    parser.add_argument("--modifier", action="append")
     for option in ("--out", "--ca-cert", "--server-version"):
         parser.add_argument(option)
     arguments = parser.parse_intermixed_args()

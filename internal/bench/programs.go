@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"fmt"
 	"io"
 	"os"
@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 )
 
-//go:embed peers.py
-var peersScript []byte
+//go:embed *.py
+var scripts embed.FS
 
 // A program is what a side runs.
 type program int
@@ -22,6 +22,7 @@ const (
 	python
 	xarray
 	curl
+	baseline // another build of harvest
 )
 
 // programs holds the first words of each command that this machine can run.
@@ -44,12 +45,11 @@ func findPrograms(ctx context.Context, dir, interpreter string, notices io.Write
 	if exec.CommandContext(ctx, "curl", "--parallel", "--version").Run() == nil {
 		found[curl] = []string{"curl"}
 	}
+	if err := os.CopyFS(dir, scripts); err != nil {
+		return nil, err
+	}
 	if exec.CommandContext(ctx, interpreter, "-c", "import xarray, netCDF4, lxml.etree").Run() == nil {
-		script := filepath.Join(dir, "xarray_peer.py")
-		if err := os.WriteFile(script, xarrayScript, 0o666); err != nil {
-			return nil, err
-		}
-		found[xarray] = []string{interpreter, script}
+		found[xarray] = []string{interpreter, filepath.Join(dir, "xarray_peer.py")}
 	}
 	if err := exec.CommandContext(ctx, interpreter, "-c", "import aiohttp, lxml.etree, owslib.csw").Run(); err != nil {
 		fmt.Fprintf(notices, "Running without the Python peers: %q cannot import aiohttp, lxml and owslib (%v). To get them, run\n"+
@@ -57,7 +57,6 @@ func findPrograms(ctx context.Context, dir, interpreter string, notices io.Write
 			"and pass -python DIR/bin/python.\n", interpreter, err)
 		return found, nil
 	}
-	script := filepath.Join(dir, "peers.py")
-	found[python] = []string{interpreter, script}
-	return found, os.WriteFile(script, peersScript, 0o666)
+	found[python] = []string{interpreter, filepath.Join(dir, "peers.py")}
+	return found, nil
 }

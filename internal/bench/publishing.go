@@ -17,8 +17,8 @@ import (
 
 var (
 	// pycsw gets one record a transaction, as it does from the peer.
-	batchesScenario = atLatency("publish-batches", sample.PycswOptions{Unbranded: true}, timesAsFast(5, "harvest", "owslib"))
-	pycswScenario   = atLatency("publish-pycsw", sample.PycswOptions{}, timesAsFast(1, "harvest", "owslib"))
+	batchesScenario = atLatency("publish-batches", sample.PycswOptions{Unbranded: true}, timesAsFast(5, "harvest", "owslib").shownAs("`publish csw` at 50 ms, in batches"))
+	pycswScenario   = atLatency("publish-pycsw", sample.PycswOptions{}, timesAsFast(1, "harvest", "owslib").shownAs("The same to pycsw, a record at a time"))
 
 	publish200kScenario = publishAtScale("publish-200k", 200_000)
 	publish1mScenario   = publishAtScale("publish-1m", 1_000_000)
@@ -80,7 +80,7 @@ func publishAtScale(name string, records int) scenario {
 	}
 	empty := software{emptyPycsw.command, emptyPycsw.path, func(site, int) http.Handler { return &identifierCatalog{held: map[string]bool{}} }}
 	return scenario{
-		name: name, long: true,
+		name:    name,
 		site:    site{software: empty, groups: 1, each: records, workers: 4},
 		sides:   []side{first, again(first)},
 		targets: []target{atMost(512, memory, "harvest"), atMost(512, memory, "harvest again")},

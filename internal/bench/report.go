@@ -5,6 +5,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 )
 
 func printRow(w io.Writer, cells ...string) {
@@ -45,12 +47,15 @@ func printFigures(w io.Writer, chosen []scenario, measured results) {
 	}
 }
 
-// printTargets gives verdicts only at the sizes that the targets are meant for.
+// printTargets prints those that have no row among the ratios.
 func printTargets(w io.Writer, chosen []scenario, measured results, fullSize bool) {
 	fmt.Fprintln(w)
 	printHeader(w, "scenario", "measure", "value", "target", "met")
 	for _, s := range chosen {
 		for _, t := range s.targets {
+			if t.work != "" {
+				continue
+			}
 			measure, relation := t.name+": "+t.side, "≤"
 			if t.base != "" {
 				measure += " ÷ " + t.base
@@ -58,14 +63,41 @@ func printTargets(w io.Writer, chosen []scenario, measured results, fullSize boo
 			if t.atLeast {
 				relation = "≥"
 			}
-			shown, verdict := "not measured", "-"
-			if value, found := t.value(s, measured); found {
-				shown = t.format(value)
-				if fullSize {
-					verdict = map[bool]string{true: "yes", false: "**no**"}[t.metBy(value)]
-				}
-			}
+			shown, verdict := t.outcome(s, measured, fullSize)
 			printRow(w, s.name, measure, shown, fmt.Sprint(relation, " ", t.bound), verdict)
 		}
 	}
+}
+
+// printRatios prints the table that docs/benchmarks.md holds.
+func printRatios(w io.Writer, chosen []scenario, measured results, fullSize bool) {
+	fmt.Fprintln(w)
+	printHeader(w, "Work", "Records", "Peer", "Peer ÷ harvest", "Target", "Met")
+	for _, s := range chosen {
+		for _, t := range s.targets {
+			if t.work != "" {
+				peer, _, _ := strings.Cut(t.side, " ")
+				shown, verdict := t.outcome(s, measured, fullSize)
+				printRow(w, t.work, humanize.Comma(int64(s.site.records())), peer, shown, fmt.Sprint(t.bound), verdict)
+			}
+		}
+	}
+}
+
+// outcome gives a verdict only at the sizes that the targets are meant for.
+func (t target) outcome(s scenario, measured results, fullSize bool) (shown, verdict string) {
+	value, found := t.value(s, measured)
+	if !found {
+		return "not measured", "-"
+	}
+	if shown = t.format(value); t.base != "" {
+		shown = wall.format(value)
+	}
+	switch {
+	case !fullSize:
+		return shown, "-"
+	case t.metBy(value):
+		return shown, "yes"
+	}
+	return shown, "**no**"
 }

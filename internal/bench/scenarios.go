@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +14,6 @@ type scenario struct {
 	site    site
 	sides   []side
 	targets []target
-	long    bool // it runs only when asked for
 }
 
 // key returns the name under which a side's results are kept.
@@ -24,39 +24,67 @@ func (s scenario) key(side string) string {
 	return s.name + "/" + side
 }
 
+// hasRatio reports whether the table of ratios needs the scenario.
+func (s scenario) hasRatio() bool {
+	return slices.ContainsFunc(s.targets, func(t target) bool { return t.work != "" })
+}
+
+// withBaseline also gives each side of the command line to another build.
+func (s scenario) withBaseline() scenario {
+	own := s.sides
+	s.sides, s.targets = slices.Clone(own), slices.Clone(s.targets)
+	for _, other := range own {
+		if name := other.name; other.program == cli {
+			other.name, other.program = "baseline of "+name, baseline
+			s.sides, s.targets = append(s.sides, other), append(s.targets, ratioAtMost(1.05, wall, name, other.name))
+		}
+	}
+	return s
+}
+
 const (
 	kB      = 1000
 	mB      = 1000 * kB
 	latency = 50 * time.Millisecond
-
-	titles   = "/*/gmd:identificationInfo/*/gmd:citation/*/gmd:title"
-	setTitle = "set=" + titles + "=Edited"
 )
 
-var twiceThePeer = []target{timesAsFast(2, "harvest", "aiohttp")}
+func twiceThePeer(work string) []target {
+	return []target{timesAsFast(2, "harvest", "aiohttp").shownAs(work)}
+}
 
 var scenarios = []scenario{
+	editedScenario, defaultScenario, xpathScenario,
 	{
 		name:  "thredds",
-		site:  site{software: thredds, groups: 20, each: 500, size: 55 * kB, workers: 8},
+		site:  asServed(site{groups: 20, each: 500, size: 55 * kB}),
 		sides: firstAndSecond(viaCLI, viaLibrary, aiohttp, parallelCurl),
 		targets: []target{
-			timesAsFast(2, "harvest", "aiohttp"), atMost(150, memory, "harvest"),
-			timesAsFast(20, "harvest again", "aiohttp"), atMost(0, written, "harvest again"),
+			timesAsFast(2.5, "harvest", "aiohttp").shownAs("55 KB records, unedited"), atMost(150, memory, "harvest"),
+			timesAsFast(20, "harvest again", "aiohttp").shownAs("The same, second run"), atMost(0, written, "harvest again"),
 		},
 	},
+	shape("gzip", "55 KB records, compressed", site{groups: 10, each: 300, size: 55 * kB, gzip: true}),
+	shape("tls", "55 KB records over TLS", site{groups: 10, each: 300, size: 55 * kB, tls: true}),
+	shape("large", "5 MB records", site{groups: 1, each: 50, size: 5 * mB}),
+	shape("small", "6 KB records, 500 to a catalog", site{groups: 20, each: 500}),
+	shape("flat", "6 KB records, one catalog", site{groups: 1, each: 30_000}),
+	shape("deep", "6 KB records, a chain of 60 catalogs", site{groups: 60, each: 50, deep: true}),
+	shape("tiny-catalogs", "6 KB records, a catalog for each", site{groups: 10_000, each: 1}),
+	weekScenario,
 	{
 		name:    "latency",
-		site:    site{software: thredds, groups: 10, each: 200, size: 55 * kB, workers: 8, latency: latency},
+		site:    asServed(site{groups: 10, each: 200, size: 55 * kB, latency: latency}),
 		sides:   []side{viaCLI, aiohttp},
 		targets: []target{atMost(1.05, overFloor, "harvest")},
 	},
 	{
 		name:  "second-run",
-		site:  site{software: thredds, groups: 10, each: 50, size: 55 * kB, workers: 8, latency: latency},
+		site:  asServed(site{groups: 10, each: 50, size: 55 * kB, latency: latency}),
 		sides: []side{viaCLI, again(viaCLI), aiohttp},
 		targets: []target{
-			timesAsFast(12, "harvest again", "aiohttp"), atMost(25, requests, "harvest again"), atMost(0, written, "harvest again"),
+			timesAsFast(1, "harvest", "aiohttp").shownAs("THREDDS at 50 ms, first run"),
+			timesAsFast(12, "harvest again", "aiohttp").shownAs("The same, second run"),
+			atMost(25, requests, "harvest again"), atMost(0, written, "harvest again"),
 		},
 	},
 	{
@@ -68,25 +96,25 @@ var scenarios = []scenario{
 
 	buildScenario, seriesScenario,
 
-	geoNetworkScenario("geonetwork-3", sample.GeoNetwork312),
-	geoNetworkScenario("geonetwork-4", sample.GeoNetwork44),
+	geoNetworkScenario("geonetwork-3", "", sample.GeoNetwork312),
+	geoNetworkScenario("geonetwork-4", "GeoNetwork 4 at 50 ms", sample.GeoNetwork44),
 	{
 		name:    "csw",
 		site:    site{software: filled(emptyPycsw), groups: 1, each: 2000, size: 20 * kB, workers: 4, latency: latency},
 		sides:   firstAndSecond(viaCLI, viaLibrary, download("owslib", python)),
-		targets: []target{timesAsFast(2, "harvest", "owslib")},
+		targets: []target{timesAsFast(2, "harvest", "owslib").shownAs("CSW at 50 ms")},
 	},
 	{
 		name:    "waf",
 		site:    site{software: waf, groups: 10, each: 300, size: 55 * kB, workers: 8},
 		sides:   firstAndSecond(viaCLI, viaLibrary, aiohttp),
-		targets: twiceThePeer,
+		targets: twiceThePeer("A web folder"),
 	},
 	{
 		name:    "urls",
 		site:    site{software: thredds, groups: 10, each: 300, size: 55 * kB, workers: 8},
 		sides:   firstAndSecond(downloadList("harvest", cli), downloadList("library", library), downloadList("aiohttp", python)),
-		targets: twiceThePeer,
+		targets: twiceThePeer(""),
 	},
 
 	{
@@ -97,7 +125,7 @@ var scenarios = []scenario{
 	},
 	{
 		name: "namers",
-		site: site{software: thredds, groups: 1, each: 1000, size: 55 * kB, workers: 8},
+		site: asServed(site{groups: 1, each: 1000, size: 55 * kB}),
 		sides: []side{
 			viaCLI, namer("basename", "basename"), namer("id", "id"), namer("file-identifier", "file-identifier"),
 			namer("template", "{{.Host}}/{{.FileIdentifier}}"), namer("xpath template", `{{.XPath "/*/gmd:fileIdentifier/*"}}`),
@@ -105,7 +133,7 @@ var scenarios = []scenario{
 	},
 	{
 		name: "modifiers",
-		site: site{software: thredds, groups: 1, each: 1000, size: 55 * kB, workers: 8},
+		site: asServed(site{groups: 1, each: 1000, size: 55 * kB}),
 		sides: []side{
 			viaCLI, modifier("iso19139"), modifier("fill"), modifier("identifier={{.ID}}"), modifier("stamp"),
 			modifier(setTitle), modifier("replace=" + titles + "=/[aeiou]/_/"), modifier("remove=//gmd:topicCategory"),
@@ -113,29 +141,16 @@ var scenarios = []scenario{
 			modifier("unique"), modifier("show"), modifier("exec=cat"),
 		},
 	},
-	{
-		name:    "xpath-edit",
-		site:    site{software: thredds, groups: 10, each: 300, size: 55 * kB, workers: 8},
-		sides:   []side{modifier(setTitle), download("aiohttp", python, "--modifier", setTitle)},
-		targets: []target{timesAsFast(1, "set", "aiohttp")},
-	},
 
 	{
 		name:    "check",
 		site:    site{groups: 1, each: 10_000, size: 55 * kB},
 		sides:   []side{check("harvest", cli), check("lxml", python)},
-		targets: []target{timesAsFast(2, "harvest", "lxml")},
+		targets: []target{timesAsFast(2, "harvest", "lxml").shownAs("`check`")},
 	},
 	publishScenario(emptyPycsw, publish()), batchesScenario, pycswScenario, publish200kScenario, publish1mScenario,
 	publishScenario(emptyGeoNetwork(sample.GeoNetwork44), publish("--user", username+":"+password, "--group", "ocean")),
 
-	shape("small", site{groups: 20, each: 500}),
-	shape("large", site{groups: 1, each: 100, size: 5 * mB}),
-	shape("flat", site{groups: 1, each: 200_000}),
-	shape("deep", site{groups: 60, each: 50, deep: true}),
-	shape("tiny-catalogs", site{groups: 10_000, each: 1}),
-	shape("gzip", site{groups: 10, each: 300, size: 55 * kB, gzip: true}),
-	shape("tls", site{groups: 10, each: 300, size: 55 * kB, tls: true}),
 	{
 		name:  "hosts",
 		site:  site{software: thredds, hosts: 8, groups: 1, each: 300, workers: 8, latency: latency},
@@ -149,21 +164,19 @@ var scenarios = []scenario{
 	},
 	{
 		name:    "faults",
-		site:    site{software: thredds, groups: 20, each: 1000, workers: 8, faultRate: 0.2},
+		site:    asServed(site{groups: 20, each: 1000, faultRate: 0.2}),
 		sides:   []side{untilComplete(download("harvest", cli, "--timeout", "20ms", "--retry-wait", "1ms"))},
 		targets: []target{atMost(maxRuns, runs, "harvest")},
 	},
 
 	{
 		name:  "scale-100k",
-		long:  true,
-		site:  site{software: thredds, groups: 100, each: 1000, workers: 8},
+		site:  asServed(site{groups: 100, each: 1000}),
 		sides: []side{viaCLI, again(viaCLI)},
 	},
 	{
 		name:  "scale-1m",
-		long:  true,
-		site:  site{software: thredds, groups: 1000, each: 1000, workers: 8},
+		site:  asServed(site{groups: 1000, each: 1000}),
 		sides: []side{viaCLI, again(viaCLI)},
 		targets: []target{
 			ratioAtMost(12, wall, "harvest", "scale-100k/harvest"), atMost(512, memory, "harvest"),
@@ -172,13 +185,13 @@ var scenarios = []scenario{
 	},
 }
 
-func geoNetworkScenario(name string, version sample.GeoNetworkVersion) scenario {
+func geoNetworkScenario(name, work string, version sample.GeoNetworkVersion) scenario {
 	return scenario{
 		name: name,
 		site: site{software: filled(emptyGeoNetwork(version)), groups: 1, each: 1200, size: 20 * kB, workers: 4, latency: latency},
 		sides: firstAndSecond(viaCLI, viaLibrary, namer("geonetwork-id", "geonetwork-id"),
 			download("aiohttp", python, "--server-version", string(version))),
-		targets: []target{timesAsFast(10, "harvest", "aiohttp"), atMost(48, requests, "harvest")},
+		targets: []target{timesAsFast(10, "harvest", "aiohttp").shownAs(work), atMost(48, requests, "harvest")},
 	}
 }
 
@@ -190,8 +203,13 @@ func publishScenario(empty software, first side) scenario {
 	}
 }
 
+// asServed makes s a THREDDS server whose records are not completed, with 8 workers.
+func asServed(s site) site {
+	s.software, s.noFill, s.workers = thredds, true, 8
+	return s
+}
+
 // shape is a THREDDS harvest with no latency.
-func shape(name string, s site) scenario {
-	s.software, s.workers = thredds, 8
-	return scenario{name: "shape-" + name, site: s, sides: []side{viaCLI, aiohttp}, targets: twiceThePeer}
+func shape(name, work string, s site) scenario {
+	return scenario{name: "shape-" + name, site: asServed(s), sides: []side{viaCLI, aiohttp}, targets: twiceThePeer(work)}
 }

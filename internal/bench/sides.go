@@ -15,6 +15,7 @@ type side struct {
 	args    func(*testbed) []string
 	count   func(*testbed) (output, error)
 
+	nights  int  // it is run so many times, a day apart
 	second  bool // it finds the folder as the side before left it
 	reruns  bool // it is run until it has every record
 	partial bool // it may end with a partial outcome
@@ -38,6 +39,20 @@ func downloadList(name string, p program) side {
 func again(first side) side {
 	first.name += " again"
 	first.second, first.prepare = true, nil
+	return first
+}
+
+// withoutFlags harvests the site as a newcomer would.
+func withoutFlags(name string, p program) side {
+	return side{name: name, program: p, count: (*testbed).countFiles, args: func(tb *testbed) []string {
+		return slices.Concat([]string{tb.command, "--out", tb.out}, tb.starts)
+	}}
+}
+
+// weekAfter runs a side on the seven nights that follow its first.
+func weekAfter(first side) side {
+	first.name += " week"
+	first.second, first.nights = true, 7
 	return first
 }
 

@@ -22,6 +22,7 @@ type site struct {
 	faultRate    float64
 	deep         bool // each catalog is inside the one before
 	gzip, tls    bool
+	noFill       bool // every side keeps the bytes of a THREDDS server
 }
 
 func (s site) hostCount() int { return cmp.Or(s.hosts, 1) }
@@ -67,6 +68,20 @@ var (
 		server := sample.NewThredds(sample.ThreddsOptions{RecordSize: s.size})
 		for group := range s.groups {
 			server.Put(sample.Scan(s.dir(host, group), s.each)...)
+		}
+		return server
+	}}
+	// version5 has the commonest faults of real TDS 5 records: no identifier or links,
+	// longitudes from 0 to 360 and, in one of three, no title.
+	version5 = software{thredds.command, thredds.path, func(s site, host int) http.Handler {
+		server := sample.NewThredds(sample.ThreddsOptions{RecordSize: s.size, Box: sample.Box{West: 225, South: 15, East: 315, North: 60}})
+		for group := range s.groups {
+			for i, d := range sample.Scan(s.dir(host, group), s.each) {
+				if d.Identifier = ""; i%3 == 0 {
+					d.Title = ""
+				}
+				server.Put(d)
+			}
 		}
 		return server
 	}}

@@ -40,6 +40,7 @@ type target struct {
 	side, base string // "side", or "scenario/side" for another scenario's
 	bound      float64
 	atLeast    bool
+	work       string // its row in the table of ratios, if it has one
 }
 
 func atMost(bound float64, m metric, side string) target {
@@ -50,8 +51,15 @@ func ratioAtMost(bound float64, m metric, side, base string) target {
 	return target{metric: m, side: side, base: base, bound: bound}
 }
 
-func timesAsFast(bound float64, side, peer string) target {
-	return target{metric: wall, side: peer, base: side, bound: bound, atLeast: true}
+func timesAsFast(bound float64, side, peer string) target { return timesFewer(bound, wall, side, peer) }
+
+func timesFewer(bound float64, m metric, side, peer string) target {
+	return target{metric: m, side: peer, base: side, bound: bound, atLeast: true}
+}
+
+func (t target) shownAs(work string) target {
+	t.work = work
+	return t
 }
 
 // value reports false if a side did not run, or the system lacks the metric.

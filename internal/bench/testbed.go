@@ -94,6 +94,9 @@ func (tb *testbed) withNetworkConditions(next http.Handler, slow bool) http.Hand
 // flags are understood alike by the command line, the library and the peers.
 func (tb *testbed) flags(more ...string) []string {
 	flags := append([]string{"--workers", strconv.Itoa(tb.workers)}, more...)
+	if tb.noFill {
+		flags = append(flags, "--no-fill")
+	}
 	if tb.tls {
 		flags = append(flags, "--ca-cert", tb.caCert)
 	}
