@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/pem"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -103,9 +104,21 @@ func (tb *testbed) flags(more ...string) []string {
 	return flags
 }
 
+// clearFolder empties the last side's files and moves them aside. Were they
+// deleted, ext4 would spend the next minute passing over their inodes for each new file.
 func (tb *testbed) clearFolder() error {
 	tb.newest = time.Time{}
-	if err := os.RemoveAll(tb.out); err != nil {
+	if err := os.MkdirAll(tb.out, 0o777); err != nil {
+		return err
+	}
+	if err := tb.eachFile(func(path string, _ fs.FileInfo) error { return os.Truncate(path, 0) }); err != nil {
+		return err
+	}
+	aside, err := os.MkdirTemp(filepath.Dir(tb.out), "used")
+	if err != nil {
+		return err
+	}
+	if err := os.Rename(tb.out, filepath.Join(aside, "out")); err != nil {
 		return err
 	}
 	return os.Mkdir(tb.out, 0o777)

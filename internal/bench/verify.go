@@ -22,9 +22,6 @@ func (tb *testbed) eachFile(visit func(path string, info fs.FileInfo) error) err
 		if err != nil || filepath.Ext(path) != ".xml" {
 			return err
 		}
-		if info.Size() == 0 {
-			return fmt.Errorf("%s is empty", info.Name())
-		}
 		return visit(path, info)
 	})
 }
@@ -33,6 +30,9 @@ func (tb *testbed) countFiles() (output, error) {
 	var found output
 	before := tb.newest
 	err := tb.eachFile(func(_ string, info fs.FileInfo) error {
+		if info.Size() == 0 {
+			return fmt.Errorf("%s is empty", info.Name())
+		}
 		found.records++
 		if info.ModTime().After(before) {
 			found.written++
