@@ -20,6 +20,8 @@ const (
 	newerFile = "changes.jsonl"
 	olderFile = "changes.1.jsonl"
 	maxSize   = 8 << 20 // of each of the two
+	// Changes come in batches, and waiting for the rest makes one write of each.
+	writeDelay = 10 * time.Millisecond
 )
 
 // Line is one change. It has a Source if harvesting made it, and a Catalog if
@@ -48,34 +50,49 @@ type Line struct {
 type Log struct {
 	dir *disk.Dir
 
-	mu   sync.Mutex
-	file *os.File // opened at the first change
-	size int64
-	err  error // the first; nothing is written after it
+	mu      sync.Mutex
+	file    *os.File // opened at the first change
+	size    int64    // of file
+	pending []byte   // whole lines, to follow those in file
+	err     error    // the first; nothing is written after it
 }
 
 // Open returns the log of dir. Call Close when done.
 func Open(dir *disk.Dir) *Log { return &Log{dir: dir} }
 
-// Append adds a line. An error is kept for Close.
+// Append adds a line, which is written within writeDelay. An error is kept for Close.
 func (l *Log) Append(line Line) {
 	if l.dir.ReadOnly() {
 		return
 	}
 	text, err := json.Marshal(line)
-	text = append(text, '\n')
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.err = cmp.Or(l.err, err); l.err == nil {
-		l.err = l.makeRoom(len(text))
+		l.err = l.makeRoom(len(text) + 1)
 	}
 	if l.err != nil {
 		return
 	}
-	if _, l.err = l.file.Write(text); l.err != nil {
+	if len(l.pending) == 0 {
+		time.AfterFunc(writeDelay, func() {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			l.err = cmp.Or(l.err, l.write())
+		})
+	}
+	l.pending = append(append(l.pending, text...), '\n')
+}
+
+func (l *Log) write() (err error) {
+	if len(l.pending) == 0 {
+		return nil
+	}
+	if _, err = l.file.Write(l.pending); err != nil {
 		_ = l.file.Truncate(l.size) // a full disk must not leave half a line
 	}
-	l.size += int64(len(text))
+	l.size, l.pending = l.size+int64(len(l.pending)), l.pending[:0]
+	return err
 }
 
 func (l *Log) makeRoom(size int) (err error) {
@@ -87,8 +104,11 @@ func (l *Log) makeRoom(size int) (err error) {
 			return err
 		}
 	}
-	if l.size == 0 || l.size+int64(size) <= maxSize {
+	if used := l.size + int64(len(l.pending)); used == 0 || used+int64(size) <= maxSize {
 		return nil
+	}
+	if err := l.write(); err != nil {
+		return err
 	}
 	err, l.file = l.file.Close(), nil
 	if err := cmp.Or(err, l.dir.Rename(disk.StateDir+"/"+newerFile, disk.StateDir+"/"+olderFile)); err != nil {
@@ -97,12 +117,14 @@ func (l *Log) makeRoom(size int) (err error) {
 	return l.makeRoom(size)
 }
 
-// Close returns the first error that the log has met.
+// Close writes the last lines, and returns the first error that the log has met.
 func (l *Log) Close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	if l.file == nil {
 		return l.err
 	}
-	return cmp.Or(l.err, l.file.Close())
+	return cmp.Or(l.err, l.write(), l.file.Close())
 }
 
 // Read returns a folder's changes, oldest first, without any that are damaged.

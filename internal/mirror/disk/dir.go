@@ -36,6 +36,7 @@ type Dir struct {
 	path     string
 	root     *os.Root // nil for a read-only folder that does not exist
 	staging  *os.Root // nil if read-only
+	mover    *mover   // nil if read-only
 	preview  *Dir     // see PreviewIn
 	lock     *flock.Flock
 	staged   atomic.Int64
@@ -71,6 +72,9 @@ func (d *Dir) openForWriting() (err error) {
 		return ErrBusy
 	}
 	if d.staging, err = d.root.OpenRoot(stagingDir); err != nil {
+		return err
+	}
+	if d.mover, err = newMover(d.root); err != nil {
 		return err
 	}
 	if current, err := d.checkFormat(); current || err != nil {
@@ -120,6 +124,9 @@ func (d *Dir) Close() {
 		if root != nil {
 			root.Close()
 		}
+	}
+	if d.mover != nil {
+		d.mover.close()
 	}
 	if d.preview != nil {
 		d.preview.Close()

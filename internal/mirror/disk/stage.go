@@ -15,6 +15,10 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// plainFile means nothing for a regular file, and spares the four system calls by
+// which package os would set that mode and take it back.
+const plainFile = syscall.O_NONBLOCK
+
 // Staged is a file that is written but not yet in its place.
 type Staged struct {
 	// Name is relative to the folder. It starts with the label given to Stage
@@ -46,7 +50,7 @@ func (d *Dir) stage(label string, fill func(file *os.File, name string) error) (
 	err := fs.ErrExist
 	for errors.Is(err, fs.ErrExist) { // a killed run may have left the name
 		name = label + "." + strconv.FormatInt(d.staged.Add(1), 10)
-		file, err = d.staging.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		file, err = d.staging.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|plainFile, 0o666)
 	}
 	if err != nil {
 		return Staged{}, err
@@ -112,12 +116,13 @@ func (d *Dir) Place(staged Staged, name string) error {
 	} else if d.ReadOnly() {
 		return nil
 	}
-	if parent := path.Dir(name); parent != "." {
-		if err := d.root.MkdirAll(parent, 0o777); err != nil {
-			return err
+	err := d.mover.move(staged, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = d.root.MkdirAll(path.Dir(name), 0o777); err == nil {
+			err = d.mover.move(staged, name)
 		}
 	}
-	return d.root.Rename(staged.Name, name)
+	return err
 }
 
 // SyncNames makes it durable that the named files were placed or removed.
@@ -148,7 +153,7 @@ func cannotSync(err error) bool {
 }
 
 func (d *Dir) sync(name string, flag int) error {
-	file, err := d.root.OpenFile(name, flag, 0)
+	file, err := d.root.OpenFile(name, flag|plainFile, 0)
 	if err != nil {
 		return err
 	}
