@@ -140,7 +140,10 @@ type attempt struct {
 
 // After a timeout a request gets this part of the time, and ends if that passes too.
 // That is enough after a lost connection, and little for a dataset that always hangs.
-const shortTryDivisor = 4
+const (
+	shortTryDivisor = 4
+	minShortTry     = 100 * time.Millisecond // as a busy machine alone can take that long
+)
 
 // Do sends req, following redirects, and passes a reply with status 2xx or 304
 // to read. Any other status is a *StatusError.
@@ -169,7 +172,7 @@ func (c *Client) Do(ctx context.Context, req Request, read func(*Response) error
 		tries++
 		try := attempt{isLast: req.Once || tries > c.config.Retries || c.host(target).keepsFailing(), timeout: c.config.Timeout}
 		if timedOut != nil {
-			try.timeout /= shortTryDivisor
+			try.timeout = max(try.timeout/shortTryDivisor, min(try.timeout, minShortTry))
 		}
 		err := withinBudget(ctx, claim, req, func(req Request) error { return c.followRedirects(ctx, req, target, try, read) })
 		if is[*timeoutError](err) {

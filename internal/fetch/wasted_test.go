@@ -73,6 +73,10 @@ func TestWaitingOnAHostIsBounded(t *testing.T) {
 		"an announced outage": func(_ int64, since time.Duration) http.HandlerFunc {
 			return map[bool]http.HandlerFunc{true: status(503, "Retry-After", "120")}[since < 5*time.Minute]
 		},
+		"a fifth of requests failing": func(request int64, _ time.Duration) http.HandlerFunc {
+			faults := []http.HandlerFunc{hangUp, stall, midBody(hangUp), status(429, "Retry-After", "1"), status(500)}
+			return map[bool]http.HandlerFunc{true: faults[request/5%5]}[request%5 == 0]
+		},
 		"a short outage": func(_ int64, since time.Duration) http.HandlerFunc {
 			return map[bool]http.HandlerFunc{true: hangUp}[since < 2*time.Second]
 		},
@@ -84,7 +88,7 @@ func TestWaitingOnAHostIsBounded(t *testing.T) {
 					fail(out, r)
 				}
 			})
-			if arrived, _, last := w.crawl(good(1000)); arrived != 1000 {
+			if arrived, _, last := w.crawl(good(1000)); arrived < 1000 && (name != "a fifth of requests failing" || arrived < 980) { // some meet a fault on every try
 				w.Errorf("%d arrived; last error: %v", arrived, last)
 			}
 		})

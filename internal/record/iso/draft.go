@@ -26,6 +26,9 @@ func (r *Record) Draft() *Draft { return &Draft{original: r, record: r, fields: 
 // Edit passes the record's tree to edit, which reports whether it changed it.
 // Elements are closed until Children, First, Select, Find or Whole opens them.
 func (d *Draft) Edit(edit func(doc *etree.Document) (changed bool, err error)) error {
+	if err := d.original.outline.CheckEditable(); err != nil {
+		return err
+	}
 	changed, err := edit(d.openTree().Document)
 	if changed {
 		d.record, d.fields = nil, nil
@@ -84,7 +87,12 @@ func (r *Record) Tree() *etree.Document { return r.outline.Tree().Document }
 
 // Respelt is Record with every tag, reference and line end as etree writes it.
 // It builds the whole tree.
-func (d *Draft) Respelt() (*Record, error) { return d.original.accept(d.openTree().Respell()) }
+func (d *Draft) Respelt() (*Record, error) {
+	if err := d.original.outline.CheckEditable(); err != nil {
+		return nil, err
+	}
+	return d.original.accept(d.openTree().Respell())
+}
 
 func (d *Draft) openTree() *xmlscan.Tree {
 	if d.tree == nil {

@@ -16,6 +16,7 @@ type Outline struct {
 
 	places   []place // in document order
 	maxDepth int
+	weight   int // see elementWeight
 }
 
 // place holds the offsets of one element.
@@ -45,6 +46,16 @@ const elementWeight = 3
 // the memory. Real ones have over 10 bytes for each unit.
 func maxWeight(size int) int { return max(6<<20, size/9) }
 
+// CheckEditable reports a document whose tree, with every element edited, could
+// take more than about 1.3 GiB. One over 64 MiB is there by a limit that was raised.
+func (o *Outline) CheckEditable() error {
+	const maxEditedWeight = 4_500_000
+	if o.weight > maxEditedWeight && len(o.Data) <= 64<<20 {
+		return errors.New("the XML has more than the limit of 1.5 million elements for an edit or query, with 3 attributes or texts counted as one")
+	}
+	return nil
+}
+
 // outliner builds an Outline.
 type outliner struct {
 	*Outline
@@ -61,12 +72,12 @@ func read(data []byte, maxDepth int, earlier *Outline, copies []copied) (*Outlin
 	limit, tags := maxWeight(len(data)), bytes.Count(data, []byte("<"))
 	o := outliner{&Outline{Data: data, maxDepth: maxDepth, places: make([]place, 0, min(tags/2+tags/16+8, limit/elementWeight))}, map[string]uint32{}}
 	open := make([]int, 0, 32)
-	for weight := 0; s.Scan(); {
+	for s.Scan() {
 		switch s.kind {
 		default:
-			weight++
+			o.weight++
 		case Start:
-			weight += elementWeight + len(s.attrs)
+			o.weight += elementWeight + len(s.attrs)
 			open = append(open, len(o.places))
 			o.add(s)
 			if len(copies) > 0 && copies[0].at == s.to {
@@ -77,7 +88,7 @@ func read(data []byte, maxDepth int, earlier *Outline, copies []copied) (*Outlin
 			p := &o.places[open[len(open)-1]]
 			p.insideTo, p.to, p.next, open = uint32(s.from), uint32(s.to), uint32(len(o.places)), open[:len(open)-1]
 		}
-		if weight > limit {
+		if o.weight > limit {
 			return nil, fmt.Errorf("the XML has more than the limit of %d elements for its size, with %d attributes or texts counted as one",
 				limit/elementWeight, elementWeight)
 		}
