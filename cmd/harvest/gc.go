@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// tuneGC lets the heap grow by 32 MiB or by half between collections,
+// tuneGC lets the heap grow by 32 MiB or by a fifth between collections,
 // whichever is more. Go's default of doubling would collect a small heap every
 // few records, and let the index of a million records, which is cheap to scan,
 // take twice its size.
@@ -27,7 +27,7 @@ func tuneGC() {
 			limit = wanted
 		}
 		// The cap bounds the overshoot if the heap leaps between two readings.
-		percent := int(min(max(100*headroom/max(live[0].Value.Uint64(), smallestHeap), 50), 400))
+		percent := int(min(max(100*headroom/max(live[0].Value.Uint64(), smallestHeap), 20), 400))
 		if percent != current {
 			debug.SetGCPercent(percent)
 			current = percent
