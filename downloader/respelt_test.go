@@ -2,6 +2,9 @@ package downloader_test
 
 import (
 	"bytes"
+	"fmt"
+	"hash/crc32"
+	"os"
 	"testing"
 
 	"github.com/harvest/harvest/downloader"
@@ -24,11 +27,21 @@ func TestEditedRecordStoredRespeltStaysUntilItChanges(t *testing.T) {
 	empty := must(modifiers.Replace("//gmd:abstract", "(?s).+", ""))
 	s.d.Modifiers = []downloader.Modifier{wrapTag, empty, respell}
 	s.run(counts{Added: 1})
+	var journal []byte // as format 1 has it
+	for line := range bytes.Lines(must(os.ReadFile(s.path(".harvest/records.log")))) {
+		entry := bytes.Replace(bytes.TrimSpace(line[len("checksum "):]), []byte(`,"verbatim":true`), nil, 1)
+		journal = fmt.Appendf(journal, "%08x %s\n", crc32.ChecksumIEEE(entry), entry)
+	}
+	if err := os.WriteFile(s.path(".harvest/records.log"), journal, 0o666); err != nil {
+		t.Fatal(err)
+	}
 	before := s.snap()
 
 	s.d.Modifiers = []downloader.Modifier{wrapTag, empty}
-	s.run(counts{Unchanged: 1})
-	s.requireUntouched(before)
+	for range 2 {
+		s.run(counts{Unchanged: 1})
+		s.requireUntouched(before)
+	}
 
 	s.d.Modifiers = []downloader.Modifier{wrapTag, must(modifiers.Set("//gmd:abstract", "New", nil))}
 	s.run(counts{Updated: 1})

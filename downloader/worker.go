@@ -213,7 +213,8 @@ func (w *worker) modify(it *item, content *iso.Record, validators collectors.Val
 		return w.fail(it, err)
 	}
 
-	result.File = state.File{Name: name, Identifier: record.content.Identifier, Fingerprint: fingerprint(content, record, w.source.Chain, old)}
+	result.File = state.File{Name: name, Identifier: record.content.Identifier}
+	result.Fingerprint, result.Verbatim = fingerprint(content, record, w.source.Chain, old)
 	if record.unique != "" {
 		result.Unique, result.WhyDropped = digest.Strings(record.unique), state.Drop{Step: record.uniqueStep, Reason: plan.DuplicateReason}
 	}

@@ -29,7 +29,7 @@ type finished struct {
 //
 // A folder of format 1 holds an edited record, and its fingerprint, with every
 // tag respelt, and ERDDAP's dates count in it. That fingerprint stands until the record says something else.
-func fingerprint(original *iso.Record, r *Record, chain digest.Sum, stored *state.Entry) digest.Sum {
+func fingerprint(original *iso.Record, r *Record, chain digest.Sum, stored *state.Entry) (_ digest.Sum, verbatim bool) {
 	of := func(content iso.Record, volatile bool) digest.Sum {
 		content.LoadDate = original.LoadDate
 		sum := content.Fingerprint(volatile)
@@ -42,17 +42,17 @@ func fingerprint(original *iso.Record, r *Record, chain digest.Sum, stored *stat
 		return sum
 	}
 	sum := of(*r.content, original.MovesDates())
-	if !stored.HasFile() || stored.Fingerprint == sum {
-		return sum
+	if !stored.HasFile() || stored.Verbatim || stored.Fingerprint == sum {
+		return sum, true
 	}
 	former, err := r.content, error(nil)
 	if former != original && len(former.Bytes) <= maxRespelt {
 		former, err = iso.DraftOf(r).Respelt()
 	}
 	if err == nil && of(*former, original.NcISO) == stored.Fingerprint {
-		return stored.Fingerprint
+		return stored.Fingerprint, false
 	}
-	return sum
+	return sum, true
 }
 
 // maxRespelt bounds the whole trees that fingerprint builds. A larger record is written anew.

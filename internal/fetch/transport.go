@@ -50,7 +50,8 @@ func newTransport(config Config, network network) (*transport, error) {
 	t.Transport = &http.Transport{
 		Proxy: network.proxy, DialContext: t.dial, TLSClientConfig: &tls.Config{RootCAs: roots},
 		MaxIdleConnsPerHost: config.Workers, IdleConnTimeout: time.Minute, TLSHandshakeTimeout: config.Timeout,
-		DisableCompression: true, // Response does it, under a size limit
+		ReadBufferSize:     16 << 10, // a small record in one read
+		DisableCompression: true,     // Response does it, under a size limit
 	}
 	return t, nil
 }

@@ -56,6 +56,8 @@ type File struct {
 	ModTime     int64      `json:"mtime,omitempty"` // Unix nanoseconds
 	Sum         digest.Sum `json:"sum,omitzero"`
 	Fingerprint digest.Sum `json:"fingerprint,omitzero"` // of the content, without what changes by itself
+	// Verbatim says that Fingerprint is of the record as it is spelt, and not one kept from format 1.
+	Verbatim bool `json:"verbatim,omitempty"`
 }
 
 // Absence says why a record is no longer listed. It is zero for one that is.
