@@ -19,6 +19,9 @@ import (
 	"strconv"
 	"sync"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/harvest/harvest/internal/mirror/disk"
 )
 
@@ -90,13 +93,17 @@ func (l *Log[T]) replay(each func(Position, *T)) error {
 	}
 }
 
+// unchecked spares a search for repeated names, as the checksum vouches for the line.
+var unchecked = jsontext.AllowDuplicateNames(true)
+
+// decode is much of a run that finds nothing changed, and takes encoding/json over twice as long.
 func decode[T any](line []byte) (*T, error) {
 	checksum, text, _ := bytes.Cut(bytes.TrimSuffix(line, []byte("\n")), []byte(" "))
 	if sum, err := strconv.ParseUint(string(checksum), 16, 32); err != nil || uint32(sum) != crc32.ChecksumIEEE(text) {
 		return nil, errors.New("a line of the state has a wrong checksum")
 	}
 	value := new(T)
-	return value, json.Unmarshal(text, value)
+	return value, jsonv2.Unmarshal(text, value, unchecked)
 }
 
 // Append adds a line, which Read can return at once and Flush makes durable.
