@@ -264,8 +264,10 @@ func (r *run) endListing() {
 	}
 }
 
-// sumUp reports the files that stay although their record is not listed.
-func (r *run) sumUp() {
+// sumUp reports the files that stay although their record is not listed. The
+// run's duration includes settling the folder, and not waiting for other sources.
+func (r *run) sumUp(settling time.Duration) {
+	r.report.Finished = r.report.Finished.Add(settling)
 	if r.isInterrupted() {
 		r.interrupted = context.Cause(r.ctx)
 	}

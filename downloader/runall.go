@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/feed/webindex"
@@ -136,6 +137,7 @@ func (f *folder) mirror(ctx context.Context, runs []*run) error {
 		return err
 	}
 	together((*run).harvest)
+	listingsEnded := now()
 	together((*run).harvestDuplicates)
 	if err := f.commit(); err != nil {
 		return err
@@ -148,7 +150,7 @@ func (f *folder) mirror(ctx context.Context, runs []*run) error {
 	f.plan.Finish()
 	err := f.commit()
 	for _, r := range runs {
-		r.sumUp()
+		r.sumUp(time.Since(listingsEnded))
 	}
 	return err
 }
