@@ -21,7 +21,7 @@ var withoutISO = software{thredds.command, thredds.path, func(s site, host int) 
 var (
 	buildScenario = scenario{
 		name:  "build",
-		site:  site{software: withoutISO, groups: 1, each: 500, workers: 4, latency: latency},
+		site:  site{software: withoutISO, groups: 1, each: 150, workers: 4, latency: latency},
 		sides: firstAndSecond(download("harvest", cli, "--build"), download("library", library, "--build"), download("xarray", xarray)),
 		targets: []target{
 			timesAsFast(2, "harvest", "xarray").shownAs("`--build` at 50 ms"),
@@ -32,7 +32,7 @@ var (
 		name:    "series",
 		site:    site{software: withoutISO, groups: 1, each: 1000, workers: 4, latency: latency},
 		sides:   []side{asSeries("harvest", cli), asSeries("library", library), asSeries("xarray", xarray)},
-		targets: []target{timesAsFast(100, "harvest", "xarray").shownAs("`--series` at 50 ms")},
+		targets: []target{timesAsFast(100, "harvest", "xarray")},
 	}
 )
 

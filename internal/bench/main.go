@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"runtime/debug"
 )
 
 type options struct {
@@ -44,6 +45,7 @@ func main() {
 		os.Exit(2)
 	}
 
+	debug.SetGCPercent(400) // the servers take less from the sides
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	_, err := run(ctx, o, os.Stdout, os.Stderr)
 	stop()

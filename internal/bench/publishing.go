@@ -38,7 +38,7 @@ func atLatency(name string, options sample.PycswOptions, goal target) scenario {
 	empty := software{emptyPycsw.command, emptyPycsw.path, func(site, int) http.Handler { return sample.NewPycsw(options) }}
 	return scenario{
 		name:    name,
-		site:    site{software: empty, groups: 1, each: 1000, size: 20 * kB, workers: 4, latency: latency},
+		site:    site{software: empty, groups: 1, each: 600, size: 20 * kB, workers: 4, latency: latency},
 		sides:   []side{withRefusals("harvest", cli), withRefusals("owslib", python)},
 		targets: []target{goal},
 	}

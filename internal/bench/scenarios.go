@@ -67,7 +67,7 @@ var scenarios = []scenario{
 	shape("tls", "55 KB records over TLS", site{groups: 10, each: 300, size: 55 * kB, tls: true}),
 	shape("large", "5 MB records", site{groups: 1, each: 50, size: 5 * mB}),
 	shape("small", "6 KB records, 500 to a catalog", site{groups: 20, each: 500}),
-	shape("flat", "6 KB records, one catalog", site{groups: 1, each: 30_000}),
+	shape("flat", "6 KB records, one catalog", site{groups: 1, each: 20_000}),
 	shape("deep", "6 KB records, a chain of 60 catalogs", site{groups: 60, each: 50, deep: true}),
 	shape("tiny-catalogs", "6 KB records, a catalog for each", site{groups: 10_000, each: 1}),
 	weekScenario,
