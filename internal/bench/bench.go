@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -40,15 +41,22 @@ type trial struct {
 // results holds each side's trials under "scenario/side".
 type results map[string][]trial
 
-// measure runs the sides in turn, so that a drift in the machine's speed
-// reaches them all.
-func (b bench) measure(ctx context.Context, s scenario, measured results) error {
+// measure runs every scenario once before it repeats any, so that a busy spell
+// on the machine spoils one trial of a side and not its median. It goes on after a
+// scenario fails, so that the others' figures are not lost.
+func (b bench) measure(ctx context.Context, chosen []scenario) (results, error) {
+	measured, failures := results{}, make([]error, len(chosen))
 	for range b.repeat {
-		if err := b.round(ctx, s, measured); err != nil {
-			return err
+		for i, s := range chosen {
+			if failures[i] != nil || ctx.Err() != nil {
+				continue
+			}
+			if err := b.round(ctx, s, measured); err != nil {
+				failures[i] = fmt.Errorf("%s: %w", s.name, err)
+			}
 		}
 	}
-	return nil
+	return measured, errors.Join(failures...)
 }
 
 func (b bench) round(ctx context.Context, s scenario, measured results) error {

@@ -35,7 +35,7 @@ func main() {
 	})
 	flag.BoolVar(&o.list, "list", false, "list the scenarios instead of running them")
 	flag.BoolVar(&o.quick, "quick", false, "use tiny sizes, to see that everything works")
-	flag.IntVar(&o.repeat, "repeat", 1, "run the sides in turn `N` times, and report medians")
+	flag.IntVar(&o.repeat, "repeat", 1, "run everything `N` times, and report medians")
 	flag.StringVar(&o.python, "python", "python3", "run the peers with the Python at `PATH`")
 	flag.StringVar(&o.profiles, "cpuprofile", "", "run every harvest through the library, and write CPU profiles to `DIR`")
 	flag.StringVar(&o.baseline, "baseline", "", "also time the harvest binary at `PATH`, and allow 5% more than its times")
@@ -60,7 +60,6 @@ func exit(err error) {
 	os.Exit(0)
 }
 
-// run goes on after a scenario fails, so that the others' figures are not lost.
 func run(ctx context.Context, o options, stdout, stderr io.Writer) (results, error) {
 	chosen := o.choose()
 	if len(chosen) == 0 {
@@ -83,20 +82,11 @@ func run(ctx context.Context, o options, stdout, stderr io.Writer) (results, err
 	programs[baseline] = []string{o.baseline}
 
 	b := bench{options: o, programs: programs, work: work, progress: stderr}
-	measured := results{}
-	var failures []error
-	for _, s := range chosen {
-		if err := b.measure(ctx, s, measured); err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", s.name, err))
-		}
-		if ctx.Err() != nil {
-			break
-		}
-	}
+	measured, err := b.measure(ctx, chosen)
 	printFigures(stdout, chosen, measured)
 	printTargets(stdout, chosen, measured, !o.quick)
 	printRatios(stdout, chosen, measured, !o.quick)
-	return measured, errors.Join(failures...)
+	return measured, err
 }
 
 func (o options) choose() []scenario {
