@@ -89,7 +89,6 @@ func (j *nightlyJob) snapshot() (all string) {
 }
 
 func TestAWeekOfOneJob(t *testing.T) {
-	t.Parallel()
 	j := newNightlyJob(t)
 	j.write("", "check: {for: pycsw}")
 	for _, name := range []string{"a", "b", "c", "d"} {
@@ -154,7 +153,6 @@ func TestAWeekOfOneJob(t *testing.T) {
 }
 
 func TestGateKeepsTheCatalogsVersion(t *testing.T) {
-	t.Parallel()
 	j := newNightlyJob(t)
 	j.write("", "check: {html: report.html}")
 	j.put("a", sample.Entry{Title: "First"})
@@ -181,7 +179,6 @@ func TestGateKeepsTheCatalogsVersion(t *testing.T) {
 }
 
 func TestTargetHasAStatusUntilItIsForgotten(t *testing.T) {
-	t.Parallel()
 	j := newNightlyJob(t)
 	dir := t.TempDir()
 	os.WriteFile(filepath.Join(dir, "a.xml"), sample.Entry{UUID: "a"}.Record(0), 0o666)
@@ -211,10 +208,8 @@ func TestTargetHasAStatusUntilItIsForgotten(t *testing.T) {
 }
 
 func TestDryRunPredictsTheRun(t *testing.T) {
-	t.Parallel()
 	for seed, keys := range []string{"", "namer: '{{.Title}}/{{.FileIdentifier}}'", "namer: '{{.Title}}'", "modifier: [unique, stamp]"} {
 		t.Run(keys, func(t *testing.T) {
-			t.Parallel()
 			j, random := newNightlyJob(t), rand.New(rand.NewPCG(uint64(seed), 0))
 			pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 			for night := range 12 {
