@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -95,4 +96,25 @@ func TestShortRunsGetThroughAListingThatIsTooLongForOne(t *testing.T) {
 	tree, pages := &rationed{Handler: sample.Delay(25*time.Millisecond, thredds)}, &rationed{Handler: pycsw}
 	shortRuns(t, tree, collectors.Thredds{URL: serve(t, tree) + "/thredds/"}, 1000, 30, 20)
 	shortRuns(t, pages, collectors.CSW{URL: serve(t, pages), PageSize: 10}, 10, 200, 12)
+}
+
+func TestRecordsBehindManyThatHangArriveOnALaterNight(t *testing.T) {
+	t.Parallel()
+	const hanging, sound = 30, 3
+	thredds := sample.NewThredds(sample.ThreddsOptions{})
+	thredds.Put(slices.Concat(sample.Scan("a", hanging), sample.Scan("b", sound))...)
+	server := &rationed{Handler: thredds, hangs: func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/iso/a/") }}
+	server.left.Store(1000)
+	source := collectors.Thredds{URL: serve(t, server) + "/thredds/"}
+	d := downloader.XmlDownloader{Dir: t.TempDir(), Network: collectors.Network{Workers: 2, Timeout: 150 * time.Millisecond, Retries: -1}}
+	for night := 1; ; night++ {
+		switch report, _ := d.Run(t.Context(), source); {
+		case report.Files == sound && night == 1:
+			t.Fatal("the host was not given up, so the test shows nothing")
+		case report.Files == sound:
+			return
+		case night == 6:
+			t.Fatalf("report %+v", report)
+		}
+	}
 }

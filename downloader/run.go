@@ -180,9 +180,9 @@ func (r *run) enter(f *folder) bool {
 	})
 	if r.MaxTime > 0 {
 		r.progress = newProgress(f.rounds[r.source.ID], digest.Strings(r.source.Filter.String(), r.chain.id.String()), r.report.Started)
-		r.progress.lastRun = f.past.last(r.report.Source).Started
 		r.session.Resume(r.progress)
 	}
+	r.progress.lastRun = f.past.last(r.report.Source).Started
 	if n := f.store.DamagedLines(); n > 0 {
 		r.notice(english.Plural(n, "line", "") + " of the folder's state could not be read; the records concerned are fetched again")
 	}

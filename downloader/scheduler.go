@@ -66,8 +66,8 @@ type scheduler struct {
 	// end of the listings, in case the winner has gone.
 	duplicates map[digest.Sum]*item
 
-	// Under MaxTime, records that did not come when last asked for go last, so
-	// that a few which hang cannot use up every run.
+	// Records that hung when last asked for go last, so that they cannot use up
+	// the time or the host's patience before the others have had their turn.
 	last       []*item
 	lastWeight int
 }
@@ -97,7 +97,7 @@ func (s *scheduler) add(ref collectors.Ref) error {
 		s.batches.add(it)
 	case it.Current && s.isDoneThisRound(it):
 		s.keep(it)
-	case s.MaxTime > 0 && s.progress.askedInVain(it.Entry) && s.lastWeight < maxQueued/2:
+	case s.progress.askedInVain(it.Entry) && s.lastWeight < maxQueued/2:
 		it.place, s.last, s.lastWeight = notPlaced, append(s.last, it), s.lastWeight+it.weight()
 	default:
 		s.batches.add(it)

@@ -2,6 +2,7 @@ package downloader
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"iter"
@@ -169,7 +170,9 @@ func (w *worker) download(it *item) (differs bool) {
 	})
 	switch {
 	case errors.Is(err, collectors.ErrNotModified):
-		w.asked(it)
+		if w.MaxTime > 0 {
+			w.asked(it)
+		}
 		w.keep(it)
 		return false
 	case w.skipNotISO(it, validators, err):
@@ -238,13 +241,14 @@ func (w *worker) fail(it *item, err error) (differs bool) {
 		return false // it was only under way, which says nothing against it
 	}
 	w.folder.planning(func(p *plan.Plan) { p.Failed(w.source, it.ID) })
-	w.asked(it)
+	// One that is already last stays so, even if its host was given up before its turn.
+	if fetch.TimedOut(err) || it.place == notPlaced || context.Cause(w.ctx) == errOutOfTime {
+		w.asked(it)
+	}
 	return false
 }
 
-// asked lets the later runs of a round know that a record has had its turn.
+// asked lets later runs know that a record has had its turn.
 func (w *worker) asked(it *item) {
-	if w.MaxTime > 0 {
-		w.folder.planning(func(p *plan.Plan) { p.Asked(w.source, it.ID, now()) })
-	}
+	w.folder.planning(func(p *plan.Plan) { p.Asked(w.source, it.ID, now()) })
 }

@@ -131,7 +131,8 @@ func isHostFailure(err error) bool {
 }
 
 // isTimeout reports whether a reply stalled or a connection was never made.
-func isTimeout(err error) bool {
+// TimedOut reports whether a request was sent and waited for in vain.
+func TimedOut(err error) bool {
 	failed, ok := errors.AsType[net.Error](err)
 	return ok && failed.Timeout() || is[*timeoutError](err)
 }

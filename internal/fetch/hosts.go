@@ -131,7 +131,7 @@ func (h *host) recordOutcome(target *url.URL, started time.Time, err error, try 
 	// load; nor is one lost connection among answers. Fewer workers would only make
 	// datasets that hang take longer to get past.
 	switch status := Status(err); {
-	case status == http.StatusInternalServerError, isTimeout(err):
+	case status == http.StatusInternalServerError, TimedOut(err):
 	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable, h.failedOnce:
 		h.limit, h.successes = max(h.limit/2, 1), 0
 	default:
@@ -148,7 +148,7 @@ func (h *host) recordOutcome(target *url.URL, started time.Time, err error, try 
 		h.markDownFor(fmt.Errorf("given up after waiting in vain for %d times --timeout; last: %w", maxWasted, err), givenUpPeriod)
 		return nil
 	}
-	if h.lastAnswer.After(started) || !try.isLast && !isTimeout(err) {
+	if h.lastAnswer.After(started) || !try.isLast && !TimedOut(err) {
 		return nil
 	}
 	h.failures++

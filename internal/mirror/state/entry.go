@@ -34,7 +34,7 @@ type Entry struct {
 	ETag         string     `json:"etag,omitempty"`
 	LastModified string     `json:"last_modified,omitempty"`
 	Checked      int64      `json:"checked,omitempty"` // the last fetch, in Unix microseconds
-	// Asked is when a run with a time limit last asked for the record and did not get it.
+	// Asked is when the record last hung or, under a time limit, was found unchanged.
 	Asked int64 `json:"asked,omitempty"`
 
 	Group       digest.Sum `json:"group,omitzero"`        // the catalog that listed it
