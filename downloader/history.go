@@ -102,8 +102,9 @@ func (h *history) record(report *Report) {
 // save forgets the sources whose files have all gone to others.
 func (h *history) save(dir *disk.Dir, census map[digest.Sum]plan.Census) error {
 	h.runs = slices.DeleteFunc(h.runs, func(r *pastRun) bool {
-		had := r.Files
-		r.setCensus(census[sourceID(r.Source)])
+		had, files := r.Files, census[sourceID(r.Source)]
+		r.setCensus(files)
+		r.Superseded = r.Superseded && files.Own == 0
 		return had > 0 && r.Files == 0
 	})
 	slices.SortFunc(h.runs, func(a, b *pastRun) int { return cmp.Compare(a.Source, b.Source) })

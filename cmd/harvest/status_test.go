@@ -102,3 +102,12 @@ func TestForgetRemovesWhatOnlyThatSourceHas(t *testing.T) {
 		t.Errorf("files %v, log %s, and %s", records(dir), log, remains)
 	}
 }
+
+func TestASourceThatIsLeftWithSharedFilesCanBeForgottenToo(t *testing.T) {
+	dir := t.TempDir()
+	_, command := harvested(t, dir, "first", sample.Scan("a", 2)...)
+	harvest(t, 0, append(command, "--name", "second")...)
+	harvest(t, 0, "forget", dir, "second").says("2 kept")
+	harvest(t, 0, "status", dir).prints("first")
+	harvest(t, 0, "forget", dir, "first").says("2 removed")
+}
