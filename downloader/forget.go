@@ -10,6 +10,7 @@ import (
 	"github.com/harvest/harvest/internal/feed/webindex"
 	"github.com/harvest/harvest/internal/mirror/changelog"
 	"github.com/harvest/harvest/internal/mirror/plan"
+	"github.com/harvest/harvest/internal/mirror/state"
 )
 
 // Forget removes the files and the history of the source called d.Name, as
@@ -42,7 +43,7 @@ func (d XmlDownloader) Forget() (*Report, error) {
 	}
 
 	r := newReporter(d)
-	r.folder, r.source = f, &plan.Source{ID: sourceID(d.Name)}
+	r.folder, r.source = f, &plan.Source{ID: state.SourceID(d.Name)}
 	f.runs[r.source] = r
 	r.report.KeptForOthers = f.plan.Forget(r.source)
 	if err = f.commit(); !d.DryRun {

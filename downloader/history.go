@@ -13,9 +13,8 @@ import (
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/disk"
 	"github.com/harvest/harvest/internal/mirror/plan"
+	"github.com/harvest/harvest/internal/mirror/state"
 )
-
-const historyFile = disk.StateDir + "/runs.json"
 
 // Status returns the report of each source's last run in dir, by name, without
 // its skips, drops and notes. It can be read while a harvest is running.
@@ -52,7 +51,7 @@ type pastRun struct {
 
 func readHistory(dir *disk.Dir) *history {
 	past := new(history)
-	if data, err := dir.ReadFile(historyFile); err != nil || json.Unmarshal(data, &past.runs) != nil || slices.Contains(past.runs, nil) {
+	if data, err := dir.ReadFile(disk.RunsFile); err != nil || json.Unmarshal(data, &past.runs) != nil || slices.Contains(past.runs, nil) {
 		past.runs = nil // nothing depends on it, and this run writes it anew
 	}
 	for _, r := range past.runs {
@@ -75,7 +74,7 @@ func (h *history) last(source string) *pastRun {
 func (h *history) lastRuns() map[digest.Sum]time.Time {
 	started := map[digest.Sum]time.Time{}
 	for _, r := range h.runs {
-		started[sourceID(r.Source)] = r.Started
+		started[state.SourceID(r.Source)] = r.Started
 	}
 	return started
 }
@@ -102,11 +101,11 @@ func (h *history) record(report *Report) {
 // save forgets the sources whose files have all gone to others.
 func (h *history) save(dir *disk.Dir, census map[digest.Sum]plan.Census) error {
 	h.runs = slices.DeleteFunc(h.runs, func(r *pastRun) bool {
-		had, files := r.Files, census[sourceID(r.Source)]
+		had, files := r.Files, census[state.SourceID(r.Source)]
 		r.setCensus(files)
 		r.Superseded = r.Superseded && files.Own == 0
 		return had > 0 && r.Files == 0
 	})
 	slices.SortFunc(h.runs, func(a, b *pastRun) int { return cmp.Compare(a.Source, b.Source) })
-	return dir.WriteFile(historyFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(h.runs) })
+	return dir.WriteFile(disk.RunsFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(h.runs) })
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/harvest/harvest/collectors"
 	"github.com/harvest/harvest/internal/mirror/digest"
 	"github.com/harvest/harvest/internal/mirror/plan"
+	"github.com/harvest/harvest/internal/mirror/state"
 )
 
 // run is one task in progress.
@@ -156,8 +157,6 @@ func (r *run) listed() {
 	}
 }
 
-func sourceID(name string) digest.Sum { return digest.Strings(name) }
-
 // enter joins the sources of a folder, and reports whether it could.
 func (r *run) enter(f *folder) bool {
 	if f.isRunning(r.report.Source) {
@@ -165,7 +164,7 @@ func (r *run) enter(f *folder) bool {
 		return false
 	}
 	r.folder, r.source = f, &plan.Source{
-		ID: sourceID(r.report.Source), Filter: digest.Strings(r.session.Source().Filter), Chain: r.chain.id,
+		ID: state.SourceID(r.report.Source), Filter: digest.Strings(r.session.Source().Filter), Chain: r.chain.id,
 		HasNamer: r.Namer != nil, MaxAge: cmp.Or(r.MaxAge, DefaultMaxAge),
 		Pruning: plan.Pruning{
 			Prune: r.Prune || r.PruneExcluded || r.ForcePrune, Excluded: r.PruneExcluded, Force: r.ForcePrune,
@@ -194,7 +193,7 @@ func (r *run) enter(f *folder) bool {
 
 func (f *folder) isRunning(name string) bool {
 	for source := range f.runs {
-		if source.ID == sourceID(name) {
+		if source.ID == state.SourceID(name) {
 			return true
 		}
 	}
@@ -207,7 +206,7 @@ func (r *run) replaceFormerSources() {
 			r.abort(fmt.Errorf("cannot replace the source %q, as it is part of this run", former))
 			return
 		}
-		r.folder.plan.Replace(r.source, sourceID(former))
+		r.folder.plan.Replace(r.source, state.SourceID(former))
 	}
 }
 
@@ -290,11 +289,11 @@ func (r *run) logDrops() {
 // an earlier name. Only the user knows, so files that only they have are left alone.
 func (r *run) noticePredecessors(past *history, census map[digest.Sum]plan.Census) {
 	for _, other := range past.idleSince(r.report.Source) {
-		switch files := census[sourceID(other.Source)]; {
+		switch files := census[state.SourceID(other.Source)]; {
 		case r.folder.isRunning(other.Source):
 		case files.Own == 0:
 			other.Superseded = other.Superseded || other.Files > 0
-		case r.folder.plan.Overlaps(r.source, sourceID(other.Source)):
+		case r.folder.plan.Overlaps(r.source, state.SourceID(other.Source)):
 			r.notice(fmt.Sprintf("the source %q lists some of the same records and owns %s; if this source replaces it, run once with --replaces and that name",
 				other.Source, english.Plural(files.Own, "file", "")))
 		}

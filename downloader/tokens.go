@@ -84,7 +84,7 @@ func (h *history) dropTokens() (renamed map[digest.Sum]digest.Sum) {
 	h.runs = nil
 	for _, r := range former {
 		if name := nameWithoutTokens(r.Source); name != r.Source {
-			renamed[sourceID(r.Source)], r.Source = sourceID(name), name
+			renamed[state.SourceID(r.Source)], r.Source = state.SourceID(name), name
 		}
 		r.Reason = fetch.WithoutTokens(r.Reason)
 		for _, texts := range [][]string{r.Problems, r.Notices} {

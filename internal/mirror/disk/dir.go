@@ -21,6 +21,8 @@ import (
 const (
 	// StateDir holds everything in a folder that is not for catalogs.
 	StateDir = ".harvest"
+	// RunsFile has the last run of each source, and so their names.
+	RunsFile = StateDir + "/runs.json"
 	// Format is the version of what StateDir holds.
 	Format = 2
 

@@ -47,6 +47,9 @@ type Entry struct {
 	Dropped *Drop      `json:"dropped,omitempty"`
 }
 
+// SourceID returns the [Entry.Source] of the source with that name.
+func SourceID(name string) digest.Sum { return digest.Strings(name) }
+
 // File describes a record's file. Entries that share a file have the same.
 type File struct {
 	Name        string     `json:"file,omitempty"`

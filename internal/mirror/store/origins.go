@@ -55,12 +55,12 @@ func Origins(path string) iter.Seq[Origin] {
 // sourceNames undoes the hashes that entries have for their sources.
 func sourceNames(dir *disk.Dir) map[digest.Sum]string {
 	var runs []struct{ Source string }
-	if data, err := dir.ReadFile(disk.StateDir + "/runs.json"); err != nil || json.Unmarshal(data, &runs) != nil {
+	if data, err := dir.ReadFile(disk.RunsFile); err != nil || json.Unmarshal(data, &runs) != nil {
 		return nil
 	}
 	names := map[digest.Sum]string{}
 	for _, run := range runs {
-		names[digest.Strings(run.Source)] = run.Source
+		names[state.SourceID(run.Source)] = run.Source
 	}
 	return names
 }
